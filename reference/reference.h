@@ -1,0 +1,122 @@
+// The CPU reference: computes a case's results, and whether the specifications fix them.
+
+#ifndef REFERENCE_REFERENCE_H_
+#define REFERENCE_REFERENCE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "cases/case.pb.h"
+#include "cases/limits.h"
+
+namespace sieve {
+
+// How far the specifications fix one scalar, from most to least.
+enum class Certainty : uint8_t {
+  // These bits and no others.
+  kExact,
+  // A float within known bounds. The sign of a zero is open.
+  kBounded,
+  // A float that a compiler may rearrange: within the bounds is right, outside may be too.
+  kEstimated,
+  // Open to the implementation.
+  kOpen,
+  kUndefined,
+  // Bytes between the members of a stored aggregate.
+  kPadding,
+};
+
+// Bytes of a snapshot that are not exact. A float with bounds has an entry to itself.
+struct Uncertainty {
+  uint32_t resource;
+  uint64_t offset;
+  uint64_t size;
+  Certainty certainty;
+  double lowest;
+  double highest;
+};
+
+// Why a case is not simply defined.
+struct Problem {
+  enum class Kind : uint8_t {
+    // Voids the whole run.
+    kUndefinedBehaviour,
+    // Reached an output. Other bytes still count.
+    kUndefinedOutput,
+    // An open choice decided a branch or an address. No output counts.
+    kOpenPath,
+    // An open choice reached an output. Other bytes still count.
+    kOpenOutput,
+    // The outputs are what any likely implementation gives, but a difference proves nothing.
+    kUnpromised,
+    kStepLimit,
+    kUnsupported,
+  };
+
+  Kind kind;
+  // A short fixed phrase, such as "division by zero".
+  std::string rule;
+  // The rule, the instruction, its source line, the invocation and the operands' values.
+  std::string detail;
+
+  // Where the trouble starts: for an undefined or open value, the instruction that made it. Points
+  // into the case that was run; null if there is no such instruction.
+  const Instruction* instruction = nullptr;
+  uint32_t module = 0;
+};
+
+// What one id held when a module ran.
+struct Observation {
+  // Its scalars at the first execution, in the order of a depth-first walk of its type.
+  std::vector<uint64_t> first_value;
+  // Whether every execution by every invocation gave that value.
+  bool is_constant = true;
+  // The least certain that any of its scalars ever was.
+  Certainty certainty = Certainty::kExact;
+};
+
+struct ReferenceOptions {
+  uint32_t subgroup_size = 8;
+  // False if the device may pick another size, or assign lanes out of order. Whatever depends on
+  // subgroups is then open.
+  bool subgroups_are_known = true;
+  // Whose precision rules apply, besides those of the module's own environment.
+  Api api = VULKAN;
+  uint64_t step_limit = kMaxSteps;
+  // Fills Expected::observations, at some cost.
+  bool observe = false;
+};
+
+struct Expected {
+  // One legal outcome: floats round to nearest, and invocations run in order.
+  Outputs outputs;
+  // For each snapshot, in order of resource and offset.
+  std::vector<std::vector<Uncertainty>> uncertainties;
+
+  // At most one for each instruction, the gravest first. Empty if the case is defined and
+  // conclusive. The run goes on past undefined behaviour where it can.
+  std::vector<Problem> problems;
+  // False if the run was given up; there are no outputs then.
+  bool finished = false;
+
+  uint64_t steps = 0;
+  // The most loop iterations that one subgroup's invocations ran between them.
+  uint64_t loop_iterations = 0;
+  bool uses_subgroups = false;
+
+  // For each module, by id: each value that was computed, and each label whose block ran.
+  // Pointers and labels have no scalars.
+  std::vector<std::unordered_map<uint32_t, Observation>> observations;
+
+  bool IsConclusive() const { return problems.empty(); }
+};
+
+// The case must have passed CheckCase, and its modules must be compiled and valid.
+Expected RunReference(const Case& run, const ReferenceOptions& options = {});
+
+}  // namespace sieve
+
+#endif  // REFERENCE_REFERENCE_H_
