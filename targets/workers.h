@@ -1,0 +1,85 @@
+// Runs stages in worker processes, so that a crash, a hang or a runaway allocation costs one case.
+
+#ifndef TARGETS_WORKERS_H_
+#define TARGETS_WORKERS_H_
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cases/result.h"
+#include "targets/worker.pb.h"
+
+namespace sieve {
+
+class WorkerProcess;
+
+struct WorkerOptions {
+  // Time spent running or asleep, never time spent waiting for a core. It grows with the input.
+  double compiler_seconds = 10;
+  double driver_seconds = 30;
+  uint64_t memory_bytes = 4ULL << 30;
+  // Runs Vulkan under the validation layer; a message from it makes the result MISUSED.
+  bool validate_vulkan = false;
+};
+
+struct DeviceList {
+  std::vector<DeviceInfo> devices;
+  // For each kind of back end that has no device: why, and what to do about it.
+  std::vector<std::string> missing;
+};
+
+// A compiled module, in its environment.
+Artifact SpirvArtifact(const Module& module);
+// A module's source. After CompileSource, it has the environment and #version that worked.
+Artifact SourceArtifact(const Module& module);
+
+// One for each thread. Workers start on first use and after each failure, and end with this object
+// or with the process.
+class Workers {
+ public:
+  explicit Workers(const WorkerOptions& options = {});
+  ~Workers();
+
+  // Runs a compiler or a validator, with CompleteFlags. SPIR-V for a compiler must be valid.
+  // To compare validators, run the stage, and a copy of it without its program.
+  StageResult Compile(const Stage& stage, const Artifact& input);
+
+  // Compiles a module that has only source, by the built-in glslang, the assembler or the user's
+  // zig. Whether or not it had to, it settles an environment that is not stated, and records it.
+  // The module may still be invalid, and its script_passes are not applied. REFUSED means that the
+  // source is wrong. `with_lines` adds OpLine to GLSL.
+  StageResult CompileSource(Module& module, bool with_lines = false);
+
+  // The built-in validator, with every layout feature that the Vulkan back end enables.
+  StageResult Validate(const Artifact& spirv);
+  StageResult Validate(const Module& module) { return Validate(SpirvArtifact(module)); }
+
+  // Runs a case that passed CheckCase on a driver. Its modules must be valid. GL and GLES need a
+  // case from LowerForGl, and take a module's GLSL source if its version is zero.
+  StageResult Execute(const Stage& back_end, const Case& run);
+
+  // The error names the devices that there are. Asked once in a process.
+  Result<DeviceInfo> Describe(const Stage& back_end);
+  DeviceList ListDevices();
+
+  // One line: "SPIRV-Tools v2026.2". Empty if the stage has none to give.
+  std::string Version(const Stage& stage);
+
+ private:
+  struct Device;
+
+  Response AskCompiler(const Request& request);
+  Response AskDriver(Stage::Kind kind, const std::string& drivers, const Request& request);
+  Result<std::vector<Device>> DevicesOf(Stage::Kind kind, const std::string& drivers);
+  Result<Device> FindDevice(const Stage& back_end);
+
+  WorkerOptions options_;
+  // By their arguments.
+  std::map<std::vector<std::string>, std::unique_ptr<WorkerProcess>> processes_;
+};
+
+}  // namespace sieve
+
+#endif  // TARGETS_WORKERS_H_
