@@ -34,14 +34,31 @@ Index::Index(const Module& module)
   IndexAnnotations();
 }
 
+std::optional<Index::Annotation> Index::AnnotationOf(const Instruction& instruction) {
+  const auto word = [&](int operand) { return Word(instruction, operand); };
+  const uint32_t opcode = instruction.opcode();
+  if (opcode == spv::OpMemberDecorate) return Annotation{word(0), word(1), word(2), word(3)};
+  if (opcode != spv::OpDecorate && opcode != spv::OpDecorateId) return std::nullopt;
+  return Annotation{word(0), kWhole, word(1), word(2)};
+}
+
+void Index::Learn(const Instruction& instruction) {
+  if (const Id id = instruction.result(); id != 0) {
+    if (id >= definitions_.size()) definitions_.resize(2 * size_t{id});
+    definitions_[id] = &instruction;
+  } else if (const std::optional<Annotation> added = AnnotationOf(instruction)) {
+    annotations_.insert(std::ranges::upper_bound(annotations_, kPlace(*added), {}, kPlace), *added);
+  }
+}
+
+void Index::Forget(Id id) {
+  if (id < definitions_.size()) definitions_[id] = nullptr;
+}
+
 void Index::IndexAnnotations() {
+  annotations_.clear();
   for (const Instruction& found : module_->preamble()) {
-    const uint32_t opcode = found.opcode();
-    if (opcode == spv::OpDecorate || opcode == spv::OpDecorateId) {
-      annotations_.push_back({Word(found, 0), kWhole, Word(found, 1), Word(found, 2)});
-    } else if (opcode == spv::OpMemberDecorate) {
-      annotations_.push_back({Word(found, 0), Word(found, 1), Word(found, 2), Word(found, 3)});
-    }
+    if (const auto annotation = AnnotationOf(found)) annotations_.push_back(*annotation);
   }
   const size_t direct = annotations_.size();
   for (const Instruction& found : module_->preamble()) {

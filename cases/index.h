@@ -66,6 +66,13 @@ class Index {
   // The entry function's OpExecutionMode or OpExecutionModeId, or null.
   const Instruction* FindExecutionMode(Id function, uint32_t mode) const;
 
+ protected:
+  // For the builder, which keeps its index up to date: a new definition or decoration, a removed
+  // definition, and a removed decoration.
+  void Learn(const Instruction& instruction);
+  void Forget(Id id);
+  void IndexAnnotations();
+
  private:
   static constexpr uint32_t kWhole = ~0U;
 
@@ -77,7 +84,7 @@ class Index {
     uint32_t operand;
   };
 
-  void IndexAnnotations();
+  static std::optional<Annotation> AnnotationOf(const Instruction& instruction);
 
   const Module* module_;
   std::vector<const Instruction*> definitions_;
