@@ -1,0 +1,32 @@
+#ifndef MUTATORS_PROFILE_H_
+#define MUTATORS_PROFILE_H_
+
+#include <cstdint>
+#include <optional>
+#include <set>
+
+#include "cases/instruction.h"
+#include "reference/reference.h"
+
+namespace sieve {
+
+// What the targets support. Generation and mutation add nothing beyond it; what a seed already
+// has, it keeps.
+struct Profile {
+  // SPIR-V capabilities. Without a value, all.
+  std::optional<std::set<uint32_t>> capabilities;
+  // Keep to what SPIRV-Cross can put into GLSL.
+  bool glsl_expressible = false;
+  uint32_t max_spirv_version = SpirvVersion(6);
+  ReferenceOptions reference;
+  // The size to aim at. With zero, each case draws its own.
+  uint32_t instructions = 0;
+
+  bool Allows(uint32_t capability) const {
+    return !capabilities || capabilities->contains(capability);
+  }
+};
+
+}  // namespace sieve
+
+#endif  // MUTATORS_PROFILE_H_
