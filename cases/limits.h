@@ -15,6 +15,8 @@ inline constexpr uint32_t kMaxIdBound = 4'194'303;
 // Of types, and of #include and REPEAT.
 inline constexpr uint32_t kMaxNesting = 255;
 inline constexpr uint32_t kMaxCommands = 100'000;
+// The values that one script expects.
+inline constexpr uint64_t kMaxProbes = 4 << 20;
 // Instructions that the reference executes for one case, over all invocations.
 inline constexpr uint64_t kMaxSteps = 500'000'000;
 

@@ -1,0 +1,159 @@
+#include "formats/read.h"
+
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/text_format.h>
+
+#include "cases/binary.h"
+#include "cases/case.h"
+#include "cases/index.h"
+#include "cases/limits.h"
+#include "cases/text.h"
+#include "formats/detect.h"
+#include "formats/files.h"
+#include "formats/readers.h"
+#include "formats/shader_source.h"
+
+namespace sieve {
+namespace {
+
+using enum FileFormat;
+
+struct FirstError : google::protobuf::io::ErrorCollector {
+#if GOOGLE_PROTOBUF_VERSION < 4022000
+  void AddError(int line, int /*column*/, const std::string& message) override {
+#else
+  void RecordError(int line, int /*column*/, std::string_view message) override {
+#endif
+    if (error.cause.empty()) error = {static_cast<uint32_t>(line + 1), AsUtf8(message)};
+  }
+
+  BadInput error = {};
+};
+
+Case ReadTextproto(const std::string& text) {
+  FirstError errors;
+  google::protobuf::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&errors);
+  Case parsed;
+  if (!parser.ParseFromString(text, &parsed)) throw BadInput(errors.error);
+  return parsed;
+}
+
+// Atomic counters, rectangle images and uniforms outside a block exist only in OpenGL.
+bool IsForOpenGl(const Module& module) {
+  const Index index(module);
+  return index.HasCapability(spv::CapabilityAtomicStorage) ||
+         index.HasCapability(spv::CapabilityImageRect) ||
+         index.HasCapability(spv::CapabilitySampledRect) ||
+         std::ranges::any_of(module.globals(), [&](const Instruction& global) {
+           return global.opcode() == spv::OpVariable &&
+                  Word(global, 0) == spv::StorageClassUniformConstant &&
+                  index.Decoration(global.result(), spv::DecorationLocation);
+         });
+}
+
+Case BareShader(Module module) {
+  if (IsForOpenGl(module)) *module.mutable_environment() = *ParseEnvironment("opengl");
+  Case bare = NewCase();
+  *bare.add_modules() = std::move(module);
+  return bare;
+}
+
+Case ReadBinary(FileFormat format, std::string_view bytes) {
+  if (format == kSpirv) {
+    Module module;
+    if (const Result<> decoded = DecodeSpirv(bytes, module); !decoded) {
+      throw BadInput{0, decoded.error()};
+    }
+    return BareShader(std::move(module));
+  }
+  Case parsed;
+  if (!parsed.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    throw BadInput{0, "not a binary case, or a truncated one"};
+  }
+  return parsed;
+}
+
+Case ReadAnyFormat(std::string_view bytes, const std::filesystem::path& path) {
+  if (bytes.size() > kMaxFileBytes) {
+    throw BadInput{0, Format("the file is above the limit of {} bytes", kMaxFileBytes)};
+  }
+  const FileFormat named = FormatByExtension(path);
+  FileFormat format = FormatByBytes(bytes);
+  if (format != kUnknown) return ReadBinary(format, bytes);
+  const std::string text = NormalizeText(bytes);
+  if (Trim(text).empty()) throw BadInput{1, "the file is empty"};
+  format = FormatByText(text);
+  // GLSL's signs are weak, and say nothing of its stage.
+  const bool name_knows_better =
+      named == kGraphicsGlsl || named == kRayTracingGlsl || named == kZig;
+  if (format == kUnknown || (format == kGlsl && name_knows_better)) format = named;
+  if (format == kSpirv || format == kBinaryCase) return ReadBinary(format, bytes);
+  if (const size_t zero = text.find('\0'); format != kUnknown && zero != std::string::npos) {
+    const auto line = static_cast<uint32_t>(std::ranges::count(text.substr(0, zero), '\n') + 1);
+    throw BadInput{line, "a zero byte, where text was expected"};
+  }
+  switch (format) {
+    case kTextproto:
+      return ReadTextproto(text);
+    case kAmberScript:
+      return ReadAmberScript(text, path);
+    case kVkScript:
+      return ReadVkScript(text, path);
+    case kListing:
+      return BareShader(ReadListing(text));
+    case kAssembly: {
+      Module module = SourceModule(Source::ASSEMBLY, {text}, path);
+      ReadAssemblyHeader(module, 0);
+      return BareShader(std::move(module));
+    }
+    case kGlsl:
+      return BareShader(GlslModule({text}, path));
+    case kZig:
+      return BareShader(SourceModule(Source::ZIG, {text}, path));
+    case kGraphicsGlsl:
+      throw UnsupportedInput{"a graphics shader"};
+    case kRayTracingGlsl:
+      throw UnsupportedInput{"ray tracing"};
+    case kHlsl:
+      throw UnsupportedInput{"a shader in HLSL"};
+    case kOpenCl:
+      throw UnsupportedInput{"a shader in OpenCL C"};
+    default:
+      throw BadInput{1,
+                     "unknown format; expected SPIR-V or its assembly, GLSL, Zig, AmberScript, "
+                     "VkScript, a glslang listing or a stored case"};
+  }
+}
+
+}  // namespace
+
+Result<Case> ReadCase(const std::filesystem::path& path) {
+  return ReadFile(path).and_then([&](const std::string& bytes) { return ParseCase(bytes, path); });
+}
+
+Result<Case> ParseCase(std::string_view bytes, const std::filesystem::path& path) {
+  const std::string name = AsUtf8(path.string());
+  Case parsed = NewCase();
+  try {
+    parsed = ReadAnyFormat(bytes, path);
+  } catch (const UnsupportedInput& unsupported) {
+    parsed.set_unsupported(unsupported.what);
+  } catch (const BadInput& bad) {
+    return Error(bad.line == 0 ? Format("{}: {}", name, bad.cause)
+                               : Format("{}:{}: {}", name, bad.line, bad.cause));
+  }
+  if (parsed.modules().empty() && parsed.commands().empty() && parsed.unsupported().empty()) {
+    return Error(name + ": the case has neither a module nor a command");
+  }
+  if (const Result<> checked = CheckCase(parsed); !checked) {
+    constexpr std::string_view kLine = "line ";
+    const std::string& cause = checked.error();
+    return Error(name +
+                 (cause.starts_with(kLine) ? ":" + cause.substr(kLine.size()) : ": " + cause));
+  }
+  if (parsed.origin().path().empty()) parsed.mutable_origin()->set_path(name);
+  return parsed;
+}
+
+}  // namespace sieve
