@@ -67,10 +67,17 @@ class Workers {
   // One line: "SPIRV-Tools v2026.2". Empty if the stage has none to give.
   std::string Version(const Stage& stage);
 
+  // A spirv-opt stage's OptimizerFlags, with -O and -Os replaced by the passes that they stand for
+  // in that release.
+  Result<std::vector<std::string>> ExpandPasses(const Stage& spirv_opt);
+
  private:
   struct Device;
 
+  Response Ask(const std::vector<std::string>& arguments, const Request& request, double seconds);
   Response AskCompiler(const Request& request);
+  StageResult CompileGlsl(Artifact& source, bool with_lines);
+  bool SubgroupsAreKnown(const DeviceInfo& device);
   Response AskDriver(Stage::Kind kind, const std::string& drivers, const Request& request);
   Result<std::vector<Device>> DevicesOf(Stage::Kind kind, const std::string& drivers);
   Result<Device> FindDevice(const Stage& back_end);

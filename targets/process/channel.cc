@@ -1,0 +1,117 @@
+#include "targets/process/channel.h"
+
+#include <execinfo.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <ctime>
+#include <limits>
+
+namespace sieve {
+namespace {
+
+// Drivers and compilers leak. A worker that has grown by this much is replaced.
+constexpr int64_t kMaxGrowthKibibytes = 512 << 10;
+
+bool ReceiveBytes(int socket, char* bytes, size_t size, const AwaitSocket& await) {
+  while (size != 0) {
+    const ssize_t count = recv(socket, bytes, size, await ? MSG_DONTWAIT : 0);
+    if (count > 0) {
+      bytes += count;
+      size -= count;
+    } else if (count == 0 || (errno != EINTR && (errno != EAGAIN || !await(POLLIN)))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void PrintStackAndDie(int signal) {
+  std::array<void*, 48> frames;
+  backtrace_symbols_fd(frames.data(), backtrace(frames.data(), frames.size()), STDERR_FILENO);
+  std::raise(signal);
+}
+
+void InstallSignalHandlers() {
+  // The first call loads the unwinder, which a crashed process could not do.
+  void* frame = nullptr;
+  backtrace(&frame, 1);
+  static std::array<char, 256 << 10> spare_stack;
+  const stack_t stack = {.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action = {};
+  action.sa_handler = PrintStackAndDie;
+  action.sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) {
+    sigaction(signal, &action, nullptr);
+  }
+  // A scheduler signals every process of a job, and only the coordinating one should react.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
+}
+
+double CpuSeconds() {
+  timespec time = {};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+int64_t PeakKibibytes() {
+  rusage used = {};
+  getrusage(RUSAGE_SELF, &used);
+  return used.ru_maxrss;
+}
+
+}  // namespace
+
+bool SendMessage(int socket, const google::protobuf::MessageLite& message,
+                 const AwaitSocket& await) {
+  std::string frame(sizeof(uint32_t), '\0');
+  if (!message.AppendToString(&frame)) return false;
+  const uint32_t size = frame.size() - sizeof(size);
+  std::memcpy(frame.data(), &size, sizeof(size));
+  for (std::string_view rest = frame; !rest.empty();) {
+    const ssize_t count =
+        send(socket, rest.data(), rest.size(), MSG_NOSIGNAL | (await ? MSG_DONTWAIT : 0));
+    if (count >= 0) {
+      rest.remove_prefix(count);
+    } else if (errno != EINTR && (errno != EAGAIN || !await(POLLOUT))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool ReceiveMessage(int socket, google::protobuf::MessageLite& message, const AwaitSocket& await) {
+  uint32_t size = 0;
+  if (!ReceiveBytes(socket, reinterpret_cast<char*>(&size), sizeof(size), await)) return false;
+  if (size > static_cast<uint32_t>(std::numeric_limits<int>::max())) return false;
+  std::string bytes(size, '\0');
+  return ReceiveBytes(socket, bytes.data(), size, await) && message.ParseFromString(bytes);
+}
+
+int ServeRequests(const std::function<Response(const Request&)>& answer) {
+  struct stat channel = {};
+  if (fstat(kChannelDescriptor, &channel) != 0 || !S_ISSOCK(channel.st_mode)) {
+    std::fputs("This program is started by spirv-sieve, and does nothing by itself.\n", stderr);
+    return 2;
+  }
+  InstallSignalHandlers();
+  const int64_t first_peak = PeakKibibytes();
+  for (Request request; ReceiveMessage(kChannelDescriptor, request);) {
+    const double start = CpuSeconds();
+    Response response = answer(request);
+    response.mutable_result()->set_cpu_seconds(CpuSeconds() - start);
+    if (PeakKibibytes() - first_peak > kMaxGrowthKibibytes) response.set_is_spent(true);
+    if (!SendMessage(kChannelDescriptor, response)) break;
+  }
+  return 0;
+}
+
+}  // namespace sieve
