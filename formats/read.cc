@@ -39,12 +39,10 @@ Case ReadTextproto(const std::string& text) {
   return parsed;
 }
 
-// Atomic counters, rectangle images and uniforms outside a block exist only in OpenGL.
+// Atomic counters and uniforms outside a block exist only in OpenGL.
 bool IsForOpenGl(const Module& module) {
   const Index index(module);
   return index.HasCapability(spv::CapabilityAtomicStorage) ||
-         index.HasCapability(spv::CapabilityImageRect) ||
-         index.HasCapability(spv::CapabilitySampledRect) ||
          std::ranges::any_of(module.globals(), [&](const Instruction& global) {
            return global.opcode() == spv::OpVariable &&
                   Word(global, 0) == spv::StorageClassUniformConstant &&

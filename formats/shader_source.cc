@@ -46,10 +46,11 @@ class GlslExpander {
   std::string Run(Passage passage, const fs::path& path) {
     line_offset_ = passage.line_offset;
     Expand(passage.text, path, "0");
-    std::string added = version_end_ == 0 ? "#version 450\n" : "";
-    if (includes_ > 0) added += "#extension GL_GOOGLE_cpp_style_line_directive : enable\n";
-    if (!added.empty())
-      text_.insert(version_end_, Format("{}#line {}\n", added, version_line_ + 1));
+    if (includes_ > 0) {
+      text_.insert(version_end_,
+                   Format("#extension GL_GOOGLE_cpp_style_line_directive : enable\n#line {}\n",
+                          version_line_ + 1));
+    }
     return std::move(text_);
   }
 

@@ -17,7 +17,7 @@ using VirtualFiles = std::map<std::string, Passage, std::less<>>;
 
 Module SourceModule(Source::Language language, Passage passage, const std::filesystem::path& path);
 
-// Expands #include, and supplies a missing #version. Line numbers stay as they were.
+// Expands #include. Line numbers stay as they were.
 Module GlslModule(Passage passage, const std::filesystem::path& path,
                   const VirtualFiles& virtual_files = {});
 
