@@ -56,6 +56,17 @@ class Measurer {
     return layouts_[type] = layout;
   }
 
+  // Without the padding after a block's last member.
+  double EndOfMembers(Id block) {
+    double end = 0;
+    for (uint32_t member = 0; member < index_.MemberCount(block); ++member) {
+      end =
+          std::max(end, index_.MemberDecoration(block, member, spv::DecorationOffset).value_or(0) +
+                            LayoutOf(index_.MemberType(block, member)).size);
+    }
+    return end;
+  }
+
  private:
   const Index& index_;
   const Pipeline& pipeline_;
@@ -90,6 +101,13 @@ std::vector<Descriptor> DescriptorsOf(const Index& index, Id function) {
   return descriptors;
 }
 
+bool Prints(const Module& module) {
+  return std::ranges::any_of(module.preamble(), [](const Instruction& instruction) {
+    return instruction.opcode() == spv::OpExtInstImport &&
+           Text(instruction, 0) == "NonSemantic.DebugPrintf";
+  });
+}
+
 Footprint FootprintOf(const Index& index, Id function, const Pipeline& pipeline) {
   Measurer measurer(index, pipeline);
   Footprint footprint;
@@ -108,12 +126,13 @@ Footprint FootprintOf(const Index& index, Id function, const Pipeline& pipeline)
         footprint.workgroup_size[axis] = measurer.Value(Word(global, axis));
       }
     }
-    if (global.opcode() != spv::OpVariable || Word(global, 0) != spv::StorageClassWorkgroup ||
-        !reached.contains(global.result())) {
-      continue;
-    }
-    // Blocks alias each other.
+    if (global.opcode() != spv::OpVariable || !reached.contains(global.result())) continue;
     const Id type = index.Pointee(global.type());
+    if (Word(global, 0) == spv::StorageClassPushConstant) {
+      footprint.push_constant_bytes = measurer.EndOfMembers(type);
+    }
+    if (Word(global, 0) != spv::StorageClassWorkgroup) continue;
+    // Blocks alias each other.
     if (index.Decoration(type, spv::DecorationBlock)) shared = {};
     shared.Append(measurer.LayoutOf(type));
     footprint.shared_bytes = std::max(footprint.shared_bytes, shared.size);

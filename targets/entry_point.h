@@ -17,11 +17,15 @@ std::unordered_set<Id> ReachedIds(const Index& index, Id function);
 // The module's descriptors; is_used speaks of this function and its callees alone.
 std::vector<Descriptor> DescriptorsOf(const Index& index, Id function);
 
+// Whether the module imports DebugPrintf.
+bool Prints(const Module& module);
+
 // What a pipeline asks of a device. A size that OpSpecConstantOp computes counts as 1.
 struct Footprint {
   std::array<uint64_t, 3> workgroup_size = {1, 1, 1};
-  // A double, since it may be far too large for any device.
+  // Doubles, since they may be far too large for any device.
   double shared_bytes = 0;
+  double push_constant_bytes = 0;
 
   double Invocations() const {
     return 1.0 * workgroup_size[0] * workgroup_size[1] * workgroup_size[2];

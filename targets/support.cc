@@ -83,13 +83,6 @@ bool HasDecoration(const Module& module, uint32_t decoration) {
   return AnyInPreamble(module, spv::OpDecorate, 1, decoration);
 }
 
-bool Prints(const Module& module) {
-  return std::ranges::any_of(module.preamble(), [](const Instruction& instruction) {
-    return instruction.opcode() == spv::OpExtInstImport &&
-           Text(instruction, 0) == "NonSemantic.DebugPrintf";
-  });
-}
-
 Reason WhyNotEnvironment(const Stage& stage, const Module& module) {
   const std::optional<std::string> name = FlagValue(stage, "--target-env");
   if (!name) return std::nullopt;

@@ -1,0 +1,123 @@
+#include "targets/drivers/commands.h"
+
+#include <array>
+#include <vector>
+
+#include "cases/case.h"
+#include "cases/limits.h"
+#include "targets/drivers/driver.h"
+
+namespace sieve {
+namespace {
+
+constexpr uint64_t kMaxSnapshotBytes = 4 * kMaxResourceBytes;
+
+bool IsWritable(const Binding& binding) {
+  return binding.kind() == Binding::STORAGE_BUFFER || binding.kind() == Binding::STORAGE_IMAGE ||
+         binding.kind() == Binding::STORAGE_TEXEL_BUFFER;
+}
+
+// The contents of every resource, and which copies of them are up to date.
+class Contents {
+ public:
+  Contents(const Case& run, Executor& executor) : run_(run), executor_(executor) {
+    for (const Resource& resource : run.resources()) copies_.push_back({resource.contents()});
+  }
+
+  const std::string& Read(uint32_t resource) {
+    Copies& copies = copies_[resource];
+    if (!std::exchange(copies.on_host, true) && !IsMultisample(resource)) {
+      executor_.Download({resource, copies.on_device[1]}, copies.bytes);
+    }
+    return copies.bytes;
+  }
+
+  void Write(uint32_t resource, uint64_t offset, std::string_view data) {
+    Read(resource);
+    copies_[resource].bytes.replace(offset, data.size(), data);
+    copies_[resource].on_device = {};
+  }
+
+  void Launch(const Dispatch& dispatch) {
+    const Pipeline& pipeline = run_.pipelines(dispatch.pipeline());
+    std::string push_constants;
+    for (const Binding& binding : pipeline.bindings()) {
+      if (binding.kind() == Binding::PUSH_CONSTANTS) {
+        const ByteRange range = BoundRange(run_, binding);
+        push_constants = Read(binding.resource()).substr(range.offset, range.size);
+      }
+      if (const std::optional<Storage> storage = StorageOf(binding)) Supply(*storage);
+    }
+    executor_.Launch(dispatch, push_constants);
+    for (const Binding& binding : pipeline.bindings() | std::views::filter(IsWritable)) {
+      Copies& copies = copies_[binding.resource()];
+      copies.on_host = false;
+      copies.on_device = {};
+      copies.on_device[StorageOf(binding)->is_image] = true;
+    }
+  }
+
+ private:
+  struct Copies {
+    std::string bytes;
+    bool on_host = true;
+    // In a buffer, and in an image.
+    std::array<bool, 2> on_device = {};
+  };
+
+  bool IsMultisample(uint32_t resource) const {
+    return run_.resources(resource).image().samples() > 1;
+  }
+
+  void Supply(Storage storage) {
+    bool& is_there = copies_[storage.resource].on_device[storage.is_image];
+    if (!is_there && !IsMultisample(storage.resource)) {
+      executor_.Upload(storage, Read(storage.resource));
+    }
+    is_there = true;
+  }
+
+  const Case& run_;
+  Executor& executor_;
+  std::vector<Copies> copies_;
+};
+
+}  // namespace
+
+std::optional<Storage> StorageOf(const Binding& binding) {
+  const Binding::Kind kind = binding.kind();
+  if (kind == Binding::SAMPLER || kind == Binding::PUSH_CONSTANTS) return std::nullopt;
+  return Storage{binding.resource(), kind == Binding::STORAGE_IMAGE ||
+                                         kind == Binding::SAMPLED_IMAGE ||
+                                         kind == Binding::COMBINED_IMAGE_SAMPLER};
+}
+
+Outputs RunCommands(const Case& run, Executor& executor) {
+  Contents contents(run, executor);
+  Outputs outputs;
+  uint64_t snapshot_bytes = 0;
+  const auto take_snapshot = [&] {
+    Snapshot& snapshot = *outputs.add_snapshots();
+    for (int resource = 0; resource < run.resources_size(); ++resource) {
+      snapshot_bytes += run.resources(resource).contents().size();
+      CheckLimit(snapshot_bytes, kMaxSnapshotBytes, "the limit on the bytes of all snapshots");
+      snapshot.add_resources(contents.Read(resource));
+    }
+  };
+  for (int at = 0; at < run.commands_size(); ++at) {
+    if (SnapshotPrecedes(run, at)) take_snapshot();
+    const Command& command = run.commands(at);
+    if (command.has_write()) {
+      contents.Write(command.write().resource(), command.write().offset(), command.write().data());
+    } else if (command.has_copy() && command.copy().from() != command.copy().to()) {
+      contents.Write(command.copy().to(), 0, contents.Read(command.copy().from()));
+    } else if (command.has_dispatch()) {
+      contents.Launch(command.dispatch());
+    }
+  }
+  take_snapshot();
+  executor.Finish();
+  return outputs;
+}
+
+}  // namespace sieve

@@ -1,0 +1,40 @@
+#include "targets/drivers/driver.h"
+
+#include "cases/text.h"
+#include "targets/diagnosis.h"
+
+namespace sieve {
+
+void ThrowUnsupported(std::string message) {
+  throw DriverFailure{StageResult::UNSUPPORTED, std::move(message)};
+}
+
+void CheckLimit(double amount, double limit, std::string_view name) {
+  if (amount <= limit) return;
+  ThrowUnsupported(Format("the case needs {:.0f}, and {} is {:.0f}", amount, name, limit));
+}
+
+Cleanups::~Cleanups() {
+  for (const auto& undo : undos_ | std::views::reverse) undo();
+}
+
+Response AnswerWith(Driver& driver, const Request& request) {
+  Response response;
+  try {
+    if (request.has_run()) {
+      *response.mutable_result()->mutable_outputs() = driver.Run(request.device(), request.run());
+    } else {
+      for (DeviceInfo& device : driver.ListDevices()) *response.add_devices() = std::move(device);
+    }
+  } catch (const DriverFailure& failure) {
+    *response.mutable_result() = MakeResult(failure.status, failure.message);
+    response.set_is_spent(failure.status == StageResult::CRASHED);
+  }
+  return response;
+}
+
+uint32_t LoopBudget(std::string_view device_name) {
+  return device_name.contains("llvmpipe") ? 65535 : 0;
+}
+
+}  // namespace sieve

@@ -1,0 +1,182 @@
+#include "targets/drivers/vulkan_device.h"
+
+#include "cases/text.h"
+
+namespace sieve::vulkan {
+namespace {
+
+constexpr uint32_t kMaxRecorded = 256;
+constexpr uint64_t kSmallestStaging = 1 << 20;
+// A multiple of every texel size.
+constexpr uint64_t kStagingAlignment = 96;
+constexpr VkPipelineStageFlags kStages =
+    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+constexpr VkAccessFlags kWrites = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
+constexpr VkAccessFlags kReads =
+    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT;
+constexpr VkBufferUsageFlags kCopied =
+    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+
+uint32_t ComputeFamily(VkPhysicalDevice device) {
+  uint32_t count = 0;
+  vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+  for (uint32_t family = 0; family < count; ++family) {
+    if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return family;
+  }
+  ThrowUnsupported("the device has no compute queue");
+}
+
+}  // namespace
+
+void Verify(VkResult result, std::string_view call) {
+  switch (result) {
+    case VK_SUCCESS:
+      return;
+    case VK_ERROR_DEVICE_LOST:
+      throw DriverFailure{StageResult::CRASHED, "the device was lost"};
+    // These depend on what else the machine is doing.
+    case VK_ERROR_OUT_OF_HOST_MEMORY:
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+    case VK_ERROR_TOO_MANY_OBJECTS:
+      ThrowUnsupported(Format("the driver ran out of memory in {}", call));
+    default:
+      // Only a refused shader says something about the case.
+      throw DriverFailure{
+          call == "vkCreateComputePipelines" ? StageResult::REFUSED : StageResult::MISUSED,
+          Format("{} failed with VkResult {}", call, static_cast<int>(result))};
+  }
+}
+
+Device::Device(const PhysicalDevice& physical, const Names& enabled) : physical_(physical) {
+  const Enabled chosen = physical.Enable(enabled);
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                         .queueFamilyIndex = ComputeFamily(physical.handle),
+                                         .queueCount = 1,
+                                         .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = chosen.features.head(),
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = static_cast<uint32_t>(chosen.extensions.size()),
+      .ppEnabledExtensionNames = chosen.extensions.data()};
+  Verify(vkCreateDevice(physical.handle, &info, nullptr, &device_), "vkCreateDevice");
+  cleanups_.Add([device = device_] { vkDestroyDevice(device, nullptr); });
+  vkGetDeviceQueue(device_, queue.queueFamilyIndex, 0, &queue_);
+
+  const VkCommandBufferAllocateInfo buffer = {
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+      .commandPool = Create(vkCreateCommandPool, vkDestroyCommandPool,
+                            {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                             .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                             .queueFamilyIndex = queue.queueFamilyIndex},
+                            cleanups_),
+      .commandBufferCount = 1};
+  Verify(vkAllocateCommandBuffers(device_, &buffer, &commands_), "vkAllocateCommandBuffers");
+  fence_ = Create(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, cleanups_);
+}
+
+VkDeviceMemory Device::Allocate(const VkMemoryRequirements& requirements,
+                                VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred,
+                                Cleanups& owner) const {
+  const VkPhysicalDeviceMemoryProperties& memory = physical_.memory;
+  for (const VkMemoryPropertyFlags wanted : {required | preferred, required}) {
+    for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+      if ((requirements.memoryTypeBits >> type & 1) == 0) continue;
+      if ((memory.memoryTypes[type].propertyFlags & wanted) != wanted) continue;
+      return Create(vkAllocateMemory, vkFreeMemory,
+                    {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, requirements.size, type},
+                    owner);
+    }
+  }
+  ThrowUnsupported("the device has no memory of the right type");
+}
+
+VkBuffer Device::CreateBuffer(uint64_t size, VkBufferUsageFlags usage, Cleanups& owner) const {
+  VkBuffer buffer = Create(
+      vkCreateBuffer, vkDestroyBuffer,
+      {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage | kCopied},
+      owner);
+  VkMemoryRequirements requirements;
+  vkGetBufferMemoryRequirements(device_, buffer, &requirements);
+  VkDeviceMemory memory = Allocate(requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, owner);
+  Verify(vkBindBufferMemory(device_, buffer, memory, 0), "vkBindBufferMemory");
+  return buffer;
+}
+
+VkImage Device::CreateImage(const VkImageCreateInfo& info, Cleanups& owner) const {
+  VkImage image = Create(vkCreateImage, vkDestroyImage, info, owner);
+  VkMemoryRequirements requirements;
+  vkGetImageMemoryRequirements(device_, image, &requirements);
+  VkDeviceMemory memory = Allocate(requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, owner);
+  Verify(vkBindImageMemory(device_, image, memory, 0), "vkBindImageMemory");
+  return image;
+}
+
+// Vulkan promises a coherent memory type for every such buffer, so no range is ever flushed.
+void Device::GrowStaging(uint64_t size) {
+  staging_size_ = 0;
+  staging_owner_ = std::make_unique<Cleanups>();
+  staging_.buffer =
+      Create(vkCreateBuffer, vkDestroyBuffer,
+             {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = kCopied},
+             *staging_owner_);
+  VkMemoryRequirements requirements;
+  vkGetBufferMemoryRequirements(device_, staging_.buffer, &requirements);
+  VkDeviceMemory memory = Allocate(
+      requirements, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+      VK_MEMORY_PROPERTY_HOST_CACHED_BIT, *staging_owner_);
+  Verify(vkBindBufferMemory(device_, staging_.buffer, memory, 0), "vkBindBufferMemory");
+  void* mapped = nullptr;
+  Verify(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "vkMapMemory");
+  staging_.bytes = static_cast<char*>(mapped);
+  staging_size_ = size;
+}
+
+Device::Staged Device::Stage(uint64_t size) {
+  if (staging_.offset + size >= staging_size_ || recorded_ >= kMaxRecorded) Flush();
+  if (size >= staging_size_) GrowStaging(size + kSmallestStaging);
+  const Staged staged = {staging_.buffer, staging_.offset, staging_.bytes + staging_.offset};
+  staging_.offset += (size + kStagingAlignment - 1) / kStagingAlignment * kStagingAlignment;
+  return staged;
+}
+
+void Device::Barrier(VkPipelineStageFlags stages, VkAccessFlags access) {
+  const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kWrites, access};
+  vkCmdPipelineBarrier(commands_, kStages, stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+}
+
+VkCommandBuffer Device::Record() {
+  if (recorded_ >= kMaxRecorded) Flush();
+  if (recorded_++ == 0) {
+    const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                            .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    Verify(vkBeginCommandBuffer(commands_, &begin), "vkBeginCommandBuffer");
+  }
+  Barrier(kStages, kReads | kWrites);
+  return commands_;
+}
+
+void Device::Flush() {
+  staging_.offset = 0;
+  if (std::exchange(recorded_, 0) == 0) return;
+  Barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+  Verify(vkEndCommandBuffer(commands_), "vkEndCommandBuffer");
+  const VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                               .commandBufferCount = 1,
+                               .pCommandBuffers = &commands_};
+  Verify(vkQueueSubmit(queue_, 1, &submit, fence_), "vkQueueSubmit");
+  Verify(vkWaitForFences(device_, 1, &fence_, VK_TRUE, UINT64_MAX), "vkWaitForFences");
+  Verify(vkResetFences(device_, 1, &fence_), "vkResetFences");
+}
+
+void Device::Abandon() {
+  staging_.offset = 0;
+  recorded_ = 0;
+  vkResetCommandBuffer(commands_, 0);
+}
+
+}  // namespace sieve::vulkan

@@ -1,0 +1,20 @@
+// Which features and extensions to enable.
+
+#ifndef TARGETS_DRIVERS_VULKAN_NEEDS_H_
+#define TARGETS_DRIVERS_VULKAN_NEEDS_H_
+
+#include "cases/case.pb.h"
+#include "targets/drivers/vulkan_features.h"
+
+namespace sieve::vulkan {
+
+// What the device has of the features that shaders often need and that change no result. They are
+// always on, so that one logical device serves nearly all cases.
+Names CommonFeatures(const PhysicalDevice& device);
+
+// Throws if the device lacks something.
+Names NeedsOf(const Case& run, const PhysicalDevice& device);
+
+}  // namespace sieve::vulkan
+
+#endif  // TARGETS_DRIVERS_VULKAN_NEEDS_H_
