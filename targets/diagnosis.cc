@@ -22,7 +22,7 @@ bool IsUsageError(std::string_view printed) {
        "unrecognized option", "unrecognized argument", "invalid option", "is not a valid flag",
        "invalid argument for --", "must have a positive integer argument",
        "more than one input file", "missing argument to", "does not take any arguments",
-       "error while loading shared libraries", "--target-env", "unrecognized target env"});
+       "--target-env", "unrecognized target env"});
 }
 
 // What SPIRV-Tools says of things that came after its release.

@@ -38,9 +38,9 @@ bool IsAlive(std::string_view id) {
   return !status.empty() && !status.contains(") Z ");
 }
 
-pid_t OnlyChild() {
+pid_t YoungestChild() {
   const std::string children = FileContents(Format("/proc/self/task/{}/children", gettid()));
-  return static_cast<pid_t>(ParseUnsigned(Trimmed(children)).value());
+  return static_cast<pid_t>(ParseUnsigned(SplitAt(children, ' ').back()).value());
 }
 
 TEST(Program, GivesWhateverItWrote) {
@@ -100,20 +100,20 @@ TEST(Worker, SurvivesOrIsReplaced) {
   Workers workers({.compiler_seconds = 0.5});
   const auto refuses = EndsAs(StageResult::REFUSED, "multiple of 4");
   ASSERT_THAT(workers.Validate(Input()), refuses);
-  const pid_t first = OnlyChild();
+  const pid_t first = YoungestChild();
   kill(first, SIGINT);
   EXPECT_THAT(workers.Validate(Input()), refuses);
-  EXPECT_EQ(OnlyChild(), first);
+  EXPECT_EQ(YoungestChild(), first);
 
   // Killed from outside, which is no fault of the case.
   kill(first, SIGKILL);
   EXPECT_THAT(workers.Validate(Input()), refuses);
 
-  kill(OnlyChild(), SIGSEGV);
+  kill(YoungestChild(), SIGSEGV);
   EXPECT_THAT(workers.Validate(Input()), EndsAs(StageResult::CRASHED, "Segmentation fault"));
   EXPECT_THAT(workers.Validate(Input()), refuses);
 
-  kill(OnlyChild(), SIGSTOP);
+  kill(YoungestChild(), SIGSTOP);
   EXPECT_THAT(workers.Validate(Input()), EndsAs(StageResult::HUNG, "no result"));
   EXPECT_THAT(workers.Validate(Input()), refuses);
 }

@@ -223,6 +223,9 @@ StageResult RunAssembler(const Stage& stage, const Artifact& input) {
   return DiagnoseOutput(stage, input, ToBytes(words));
 }
 
-std::string SpirvToolsVersion() { return Format("SPIRV-Tools {}", spvSoftwareVersionString()); }
+std::string SpirvToolsVersion() {
+  const std::string_view version = spvSoftwareVersionString();
+  return Format("SPIRV-Tools v{}", version.substr(version.starts_with('v') ? 1 : 0));
+}
 
 }  // namespace sieve

@@ -214,6 +214,10 @@ bool Process::WasKilledFromOutside() const {
          (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP);
 }
 
+bool Process::DidNotLoad() const {
+  return exit_code() == 126 || exit_code() == 127 || printed_.contains("not found (required by");
+}
+
 int Process::exit_code() const { return WEXITSTATUS(status_); }
 
 }  // namespace sieve

@@ -47,6 +47,8 @@ class Process {
   std::optional<StageResult> Failure() const;
   // By a person, a scheduler or the kernel's out-of-memory killer, so that it proves nothing.
   bool WasKilledFromOutside() const;
+  // A shell or the dynamic loader could not get it going.
+  bool DidNotLoad() const;
   int exit_code() const;
   double cpu_seconds() const { return cpu_seconds_; }
 

@@ -65,8 +65,7 @@ StageResult Diagnose(const Stage& stage, const Artifact& input, const Process& p
   const std::string printed = Trimmed(process.printed()).empty()
                                   ? Format("exit status {}, with no message", code)
                                   : process.printed();
-  // A shell's or the loader's codes for a command that cannot run.
-  if (code == 126 || code == 127) return MakeResult(StageResult::MISUSED, printed);
+  if (process.DidNotLoad()) return MakeResult(StageResult::MISUSED, printed);
   return DiagnoseRefusal(stage, printed);
 }
 

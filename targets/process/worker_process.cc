@@ -81,8 +81,7 @@ void WorkerProcess::Stop() {
 
 StageResult WorkerProcess::WhySilent() const {
   if (std::optional<StageResult> failure = process_->Failure()) return *std::move(failure);
-  constexpr int kLoaderFailed = 127;
-  if (process_->exit_code() == kLoaderFailed) {
+  if (process_->DidNotLoad()) {
     return MakeResult(StageResult::MISUSED, process_->printed());
   }
   return DiagnoseCrash(Format("Exit with status {}", process_->exit_code()), process_->printed());
