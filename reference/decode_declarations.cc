@@ -1,0 +1,403 @@
+// Types, constants, variables and execution modes.
+
+#include <algorithm>
+
+#include "cases/case.h"
+#include "cases/grammar.h"
+#include "cases/scalars.h"
+#include "cases/text.h"
+#include "reference/decoder.h"
+#include "reference/evaluate.h"
+
+namespace sieve::reference {
+namespace {
+
+constexpr uint64_t kMaxSharedBytes = 16 << 20;
+constexpr Unmodelled kTooLarge = {"a value is too large for the reference"};
+constexpr Unmodelled kUnknownType = {"the reference does not model a type"};
+
+Id InitializerOf(const Instruction& variable) {
+  return Word(variable, variable.opcode() == spv::OpVariable ? 1 : 2);
+}
+
+bool IsSubgroupBuiltIn(uint32_t built_in) {
+  return grammar::OperandKind("BuiltIn").NameOf(built_in).contains("Subgroup");
+}
+
+}  // namespace
+
+Decoder::Decoder(const Case& run, const Pipeline& pipeline, const ReferenceOptions& options,
+                 Ledger& ledger, Program& program)
+    : run_(run),
+      pipeline_(pipeline),
+      module_(run.modules(static_cast<int>(pipeline.module()))),
+      observes_(options.observe),
+      index_(module_),
+      ledger_(ledger),
+      program_(program),
+      descriptors_(FindDescriptors(index_)) {
+  program.module = pipeline.module();
+  program.api = std::max(options.api, module_.environment().api());
+  Id largest = module_.id_bound();
+  ForEachInstruction(module_,
+                     [&](const Instruction& one) { largest = std::max(largest, one.result()); });
+  entries_.resize(largest + 1);
+}
+
+void Decoder::Decode() {
+  ledger_.site = {.module = program_.module};
+  const Instruction* entry = index_.FindEntryPoint(pipeline_.entry_point());
+  if (!entry) ledger_.Unsupported("the module has no such compute entry point");
+  for (const Function& function : module_.functions()) {
+    ForEachInFunction(function, [&](const Instruction& instruction) {
+      const uint32_t opcode = instruction.opcode();
+      program_.has_meetings |=
+          opcode == spv::OpControlBarrier ||
+          (opcode >= spv::OpGroupNonUniformElect && opcode <= spv::OpGroupNonUniformQuadSwap) ||
+          (opcode >= spv::OpSubgroupBallotKHR && opcode <= spv::OpSubgroupReadInvocationKHR);
+      for (const Operand& operand : instruction.operands()) {
+        if (operand.id() < entries_.size()) entries_[operand.id()].is_mentioned = true;
+      }
+    });
+  }
+  program_.steps.reserve(2 * entries_.size());
+  for (const Instruction& instruction : module_.globals()) Declare(instruction);
+  ledger_.site = {.module = program_.module};
+  CheckAliasing();
+  try {
+    ReadExecutionModes(Word(*entry, 1));
+    Prepare(Word(*entry, 1));
+  } catch (const Unmodelled& unmodelled) {
+    ledger_.Unsupported(unmodelled.reason);
+  }
+  // The entry function comes first, after the steps that set up Private variables. Calls add to
+  // the list.
+  for (size_t next = 0; next < functions_.size();) DecodeFunction(*functions_[next++]);
+  for (const auto& [step, word, id] : targets_)
+    program_.steps[step].words[word] = entries_[id].place;
+  ledger_.site = {.module = program_.module};
+  if (program_.layouts.size() > Pointer::kMaxLayouts ||
+      program_.objects.size() > Pointer::kMaxObjects) {
+    ledger_.Unsupported("the module has too many types or descriptors for the reference");
+  }
+}
+
+void Decoder::EnterDeclaration(const Instruction& instruction) {
+  current_.code = OperationCode(index_, instruction);
+  current_.instruction = &instruction;
+  ledger_.site = {.module = program_.module, .step = &current_};
+}
+
+void Decoder::Declare(const Instruction& instruction) {
+  if (instruction.result() == 0) return;
+  EnterDeclaration(instruction);
+  try {
+    if (instruction.type() == 0) {
+      DeclareType(instruction);
+    } else if (instruction.opcode() == spv::OpVariable ||
+               instruction.opcode() == spv::OpUntypedVariableKHR) {
+      DeclareVariable(instruction);
+    } else {
+      DeclareConstant(instruction);
+    }
+  } catch (const Unmodelled& unmodelled) {
+    entries_[instruction.result()] = {.unmodelled = unmodelled.reason};
+  }
+}
+
+void Decoder::DeclareType(const Instruction& instruction) {
+  const Id id = instruction.result();
+  Type type = {&instruction, instruction.opcode(), 1, index_.ShapeOf(id)};
+  switch (type.opcode) {
+    case spv::OpTypeVoid:
+      type.size = 0;
+      break;
+    case spv::OpTypeFloat:
+    case spv::OpTypeInt:
+      // A second operand of a float names another encoding.
+      if (type.shape.width < 8 ||
+          (type.opcode == spv::OpTypeFloat && instruction.operands_size() > 1)) {
+        throw kUnknownType;
+      }
+      break;
+    case spv::OpTypeBool:
+    case spv::OpTypeImage:
+    case spv::OpTypeSampler:
+      break;
+    case spv::OpTypeSampledImage:
+      type.element = &TypeOf(Word(instruction, 0));
+      break;
+    case spv::OpTypePointer:
+    case spv::OpTypeUntypedPointerKHR:
+      if (Word(instruction, 0) == spv::StorageClassPhysicalStorageBuffer) {
+        throw Unmodelled{"the reference does not model buffer device addresses"};
+      }
+      if (type.opcode == spv::OpTypePointer) type.element = &TypeOf(Word(instruction, 1));
+      break;
+    case spv::OpTypeVector:
+    case spv::OpTypeMatrix:
+    case spv::OpTypeArray:
+    case spv::OpTypeRuntimeArray:
+      type.element = &TypeOf(Word(instruction, 0));
+      type.count = Word(instruction, 1);
+      if (type.opcode == spv::OpTypeMatrix) type.shape = type.element->shape;
+      if (type.opcode == spv::OpTypeArray) type.count = ConstantWord(type.count);
+      if (type.opcode == spv::OpTypeArray && static_cast<int32_t>(type.count) <= 0) {
+        ledger_.GiveUp(Problem::Kind::kUndefinedBehaviour, "an array's length is not positive");
+      }
+      type.size = std::min(type.count * type.element->size, kMaxRegisters);
+      type.has_relaxed_member = type.element->has_relaxed_member;
+      break;
+    case spv::OpTypeStruct:
+      type.size = 0;
+      for (const Operand& operand : instruction.operands()) {
+        const Type& member = TypeOf(operand.id());
+        type.size = std::min(type.size + member.size, kMaxRegisters);
+        type.has_relaxed_member |=
+            member.has_relaxed_member ||
+            index_.MemberDecoration(id, type.count, spv::DecorationRelaxedPrecision).has_value();
+        type.members.push_back(&member);
+        ++type.count;
+      }
+      break;
+    case spv::OpTypeFunction:
+      return;
+    default:
+      throw kUnknownType;
+  }
+  entries_[id].value.type = &program_.types.emplace_back(std::move(type));
+}
+
+void Decoder::DeclareConstant(const Instruction& instruction) {
+  const Id id = instruction.result();
+  const Value value = entries_[id].value = Allocate(TypeOf(instruction.type()));
+  const auto scalars = std::span(program_.registers).subspan(value.at);
+  if (instruction.opcode() == spv::OpConstantNull) return;
+  if (instruction.opcode() == spv::OpUndef) {
+    std::ranges::fill(scalars, Scalar{0, ledger_.Undefined("OpUndef is used")});
+    return;
+  }
+  if (std::optional<uint64_t> bits = index_.ConstantBits(id)) {
+    const std::optional<uint32_t> spec_id = index_.Decoration(id, spv::DecorationSpecId);
+    for (const Specialization& given : pipeline_.specializations()) {
+      if (given.id() == spec_id)
+        bits = value.type->shape.width == 1 ? given.bits() != 0 : given.bits();
+    }
+    scalars[0].bits = *bits & WidthMask(value.type->shape.width);
+    return;
+  }
+  Instruction computation = instruction;
+  if (instruction.opcode() == spv::OpSpecConstantOp) {
+    computation.set_opcode(current_.code = Word(instruction, 0));
+    computation.mutable_operands()->DeleteSubrange(0, 1);
+  }
+  const size_t first = program_.steps.size();
+  if (!DecodeValue(computation)) throw Unmodelled{"the reference does not model a constant"};
+  if (IsRelaxed(id)) Emit(Action::kRelax, value);
+  for (const Step& step : std::span(program_.steps).subspan(first)) {
+    ledger_.site = {program_.module, &step, program_.registers.data()};
+    Evaluate({step, program_.registers.data(), ledger_, program_.api});
+  }
+  program_.steps.resize(first);
+}
+
+const Type& Decoder::PointeeOf(const Instruction& variable) const {
+  return variable.opcode() == spv::OpVariable ? *TypeOf(variable.type()).element
+                                              : TypeOf(Word(variable, 1));
+}
+
+void Decoder::DeclareVariable(const Instruction& variable) {
+  Entry& entry = entries_[variable.result()];
+  if (!entry.is_mentioned) return;
+  entry.value = Allocate(TypeOf(variable.type()));
+  entry.root = variable.result();
+  entry.points_to_relaxed = IsRelaxed(variable.result());
+  const auto descriptor = std::ranges::find(descriptors_, variable.result(), &Descriptor::variable);
+  const uint32_t storage_class = Word(variable, 0);
+  Pointer pointer;
+  if (storage_class == spv::StorageClassPrivate || storage_class == spv::StorageClassInput) {
+    return DeclareInRegisters(variable);
+  }
+  if (storage_class == spv::StorageClassWorkgroup) {
+    pointer = DeclareShared(variable);
+  } else if (descriptor != descriptors_.end()) {
+    pointer = DeclareDescriptor(*descriptor);
+  } else {
+    throw Unmodelled{
+        "the reference does not model a variable's storage class, or a heap's contents"};
+  }
+  program_.registers[entry.value.at] = pointer.ToScalar();
+}
+
+void Decoder::DeclareInRegisters(const Instruction& variable) {
+  const Type& type = PointeeOf(variable);
+  const Value place = Allocate(type);
+  const Pointer pointer = {place.at, Pointer::kRegisters, LayoutIn(spv::StorageClassPrivate, type)};
+  program_.registers[ValueOf(variable.result()).at] = pointer.ToScalar();
+  if (Word(variable, 0) == spv::StorageClassInput) {
+    const auto built_in = index_.Decoration(variable.result(), spv::DecorationBuiltIn);
+    if (!built_in) throw Unmodelled{"the reference does not model this input variable"};
+    program_.uses_subgroups |= IsSubgroupBuiltIn(*built_in);
+    program_.built_ins.push_back({*built_in, place, &variable});
+  } else if (InitializerOf(variable) != 0) {
+    EmitCopy(place, ValueOf(InitializerOf(variable)));
+  } else {
+    Emit(Action::kUninitialized, place);
+  }
+}
+
+Pointer Decoder::DeclareShared(const Instruction& variable) {
+  const Type& type = PointeeOf(variable);
+  const bool is_block = index_.Decoration(type.declaration->result(), spv::DecorationBlock) &&
+                        index_.HasCapability(spv::CapabilityWorkgroupMemoryExplicitLayoutKHR);
+  const LayoutId layout = program_.layouts.Of(
+      type, is_block ? Layouts::Packing::kExplicit : Layouts::Packing::kNatural, index_);
+  if (program_.layouts[layout].extent > kMaxSharedBytes) throw kTooLarge;
+  uint32_t number = is_block ? shared_blocks_ : 0;
+  if (number == 0) {
+    number = program_.objects.size();
+    const NoteId note = ledger_.Undefined("shared memory is read before it is written");
+    program_.objects.push_back({.variable = &variable, .first_note = note});
+    if (is_block) shared_blocks_ = number;
+  }
+  Program::Object& object = program_.objects[number];
+  object.bytes = std::max(object.bytes, program_.layouts[layout].extent);
+  if (InitializerOf(variable) != 0) object.first_note = 0;
+  return {0, number, layout};
+}
+
+Pointer Decoder::DeclareDescriptor(const Descriptor& descriptor) {
+  const size_t first = program_.objects.size();
+  program_.objects.emplace_back();
+  for (const Binding& binding : pipeline_.bindings()) {
+    const bool is_push = binding.kind() == Binding::PUSH_CONSTANTS;
+    if (is_push != (descriptor.kind == Binding::PUSH_CONSTANTS)) continue;
+    if (!is_push && (binding.set() != descriptor.set || binding.binding() != descriptor.binding)) {
+      continue;
+    }
+    // GL numbers each kind of binding apart.
+    const bool may_differ = program_.api == VULKAN && (descriptor.kind == Binding::SAMPLER ||
+                                                       descriptor.kind == Binding::SAMPLED_IMAGE);
+    if (binding.kind() != descriptor.kind && !may_differ) continue;
+    if (binding.element() >= Pointer::kMaxObjects) throw kTooLarge;
+    program_.objects.resize(std::max(program_.objects.size(), first + binding.element() + 1));
+    program_.objects[first + binding.element()].binding = &binding;
+  }
+  const Type& declared = PointeeOf(index_.Definition(descriptor.variable));
+  LayoutId layout = LayoutIn(spv::StorageClassUniform, TypeOf(descriptor.type));
+  if (&declared != &TypeOf(descriptor.type)) {
+    if (declared.element != &TypeOf(descriptor.type)) throw kUnknownType;
+    const uint32_t bound = program_.objects.size() - first;
+    layout = program_.layouts.DescriptorArray(
+        layout, declared.count == 0 ? bound : std::min(bound, declared.count));
+  }
+  return {0, static_cast<uint32_t>(first), layout};
+}
+
+void Decoder::CheckAliasing() {
+  if (std::ranges::any_of(descriptors_, [&](const Descriptor& descriptor) {
+        return index_.Decoration(descriptor.variable, spv::DecorationAliased).has_value();
+      })) {
+    return;
+  }
+  std::vector<const Binding*> earlier;
+  for (const Program::Object& object : program_.objects) {
+    const Binding* binding = object.binding;
+    if (!binding || binding->kind() == Binding::SAMPLER) continue;
+    for (const Binding* other : earlier) {
+      const auto is_writable = [](const Binding* one) {
+        return one->kind() == Binding::STORAGE_BUFFER || one->kind() == Binding::STORAGE_IMAGE ||
+               one->kind() == Binding::STORAGE_TEXEL_BUFFER;
+      };
+      if (other->resource() != binding->resource()) continue;
+      const ByteRange a = BoundRange(run_, *binding);
+      const ByteRange b = BoundRange(run_, *other);
+      if ((is_writable(binding) || is_writable(other)) && a.offset < b.offset + b.size &&
+          b.offset < a.offset + a.size) {
+        ledger_.Report(Problem::Kind::kUnpromised, "two variables share memory without Aliased");
+      }
+    }
+    earlier.push_back(binding);
+  }
+}
+
+void Decoder::ReadExecutionModes(Id entry) {
+  using enum Program::Reconvergence;
+  for (const Instruction& mode : module_.preamble()) {
+    const bool has_ids = mode.opcode() == spv::OpExecutionModeId;
+    if ((mode.opcode() != spv::OpExecutionMode && !has_ids) || Word(mode, 0) != entry) continue;
+    switch (Word(mode, 1)) {
+      case spv::ExecutionModeLocalSize:
+      case spv::ExecutionModeLocalSizeId:
+        for (int axis = 0; axis < 3; ++axis) {
+          const uint32_t word = Word(mode, 2 + axis);
+          program_.workgroup_size[axis] = has_ids ? ConstantWord(word) : word;
+        }
+        break;
+      case spv::ExecutionModeSubgroupUniformControlFlowKHR:
+        program_.reconvergence = std::max(program_.reconvergence, kWholeSubgroups);
+        break;
+      case spv::ExecutionModeMaximallyReconvergesKHR:
+        program_.reconvergence = kMaximal;
+        break;
+      // These allow only some of the results that the default does.
+      case spv::ExecutionModeDenormPreserve:
+      case spv::ExecutionModeSignedZeroInfNanPreserve:
+      case spv::ExecutionModeRoundingModeRTE:
+      case spv::ExecutionModeFPFastMathDefault:
+        break;
+      default:
+        ledger_.Unsupported(Format("the reference does not model the execution mode {}",
+                                   grammar::OperandKind("ExecutionMode").NameOf(Word(mode, 1))));
+    }
+  }
+  for (const Instruction& global : module_.globals()) {
+    if (index_.Decoration(global.result(), spv::DecorationBuiltIn) != spv::BuiltInWorkgroupSize ||
+        global.opcode() == spv::OpVariable) {
+      continue;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      program_.workgroup_size[axis] = program_.registers[ValueOf(global.result()).at + axis].bits;
+    }
+  }
+}
+
+const Type& Decoder::TypeOf(Id type) const { return *ValueOf(type).type; }
+
+Value Decoder::ValueOf(Id id) const {
+  if (id >= entries_.size()) throw Unmodelled();
+  if (!entries_[id].value.type) throw Unmodelled{entries_[id].unmodelled};
+  return entries_[id].value;
+}
+
+Value Decoder::Allocate(const Type& type) {
+  const size_t at = program_.registers.size();
+  if (at + type.size >= kMaxRegisters) throw kTooLarge;
+  program_.registers.resize(at + type.size);
+  return {static_cast<uint32_t>(at), &type};
+}
+
+LayoutId Decoder::LayoutIn(uint32_t storage_class, const Type& type) {
+  const bool in_registers = storage_class == spv::StorageClassFunction ||
+                            storage_class == spv::StorageClassPrivate ||
+                            storage_class == spv::StorageClassInput;
+  return program_.layouts.Of(
+      type, in_registers ? Layouts::Packing::kRegisters : Layouts::Packing::kExplicit, index_);
+}
+
+uint32_t Decoder::ConstantWord(Id id) const {
+  const Scalar& constant = program_.registers[ValueOf(id).at];
+  if (!constant.IsExact()) throw Unmodelled{"a length, scope or size is not a defined constant"};
+  return std::min<uint64_t>(constant.bits, ~0U);
+}
+
+bool Decoder::IsRelaxed(Id id) const {
+  return index_.Decoration(id, spv::DecorationRelaxedPrecision).has_value();
+}
+
+void Decode(const Case& run, const Pipeline& pipeline, const ReferenceOptions& options,
+            Ledger& ledger, Program& program) {
+  Decoder(run, pipeline, options, ledger, program).Decode();
+}
+
+}  // namespace sieve::reference

@@ -1,0 +1,278 @@
+// Integer and boolean operations.
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "cases/result.h"
+#include "cases/scalars.h"
+#include "reference/evaluate.h"
+
+namespace sieve::reference {
+namespace {
+
+constexpr uint32_t kGlsl = Operation::kGlsl;
+
+using Wide = __int128;
+using Operands = std::array<uint64_t, 4>;
+// Empty where the operation's rule is broken.
+using Bits = std::optional<uint64_t>;
+
+Bits SignedDivision(uint32_t code, int64_t dividend, int64_t divisor, uint32_t width) {
+  if (divisor == 0 || (divisor == -1 && dividend == SignExtend(1ULL << (width - 1), width))) {
+    return std::nullopt;
+  }
+  if (code == spv::OpSDiv) return dividend / divisor;
+  const int64_t remainder = dividend % divisor;
+  const bool adjusts = code == spv::OpSMod && remainder != 0 && (remainder < 0) != (divisor < 0);
+  return adjusts ? remainder + divisor : remainder;
+}
+
+Bits BitField(uint32_t code, const Operands& in, uint32_t width) {
+  const bool inserts = code == spv::OpBitFieldInsert;
+  const uint64_t offset = in[inserts ? 2 : 1];
+  const uint64_t count = in[inserts ? 3 : 2];
+  if (offset > width || count > width - offset) return std::nullopt;
+  if (count == 0) return inserts ? in[0] : 0;
+  const uint64_t mask = WidthMask(count) << offset;
+  if (inserts) return (in[0] & ~mask) | ((in[1] << offset) & mask);
+  const uint64_t field = (in[0] & mask) >> offset;
+  return code == spv::OpBitFieldSExtract ? SignExtend(field, count) : field;
+}
+
+// The width is the first operand's. The caller cuts the result to its own.
+Bits Compute(uint32_t code, const Operands& in, uint32_t width) {
+  const uint64_t a = in[0];
+  const uint64_t b = in[1];
+  const int64_t signed_a = SignExtend(a, width);
+  const int64_t signed_b = SignExtend(b, width);
+  // clang-format off
+  switch (code) {
+    case spv::OpSNegate: return -a;
+    case spv::OpNot: case spv::OpLogicalNot: return ~a;
+    case spv::OpIAdd: return a + b;
+    case spv::OpISub: return a - b;
+    case spv::OpIMul: return a * b;
+    case spv::OpBitwiseAnd: case spv::OpLogicalAnd: return a & b;
+    case spv::OpBitwiseOr: case spv::OpLogicalOr: return a | b;
+    case spv::OpBitwiseXor: return a ^ b;
+    case spv::OpUDiv: return b == 0 ? Bits() : a / b;
+    case spv::OpUMod: return b == 0 ? Bits() : a % b;
+    case spv::OpSDiv: case spv::OpSRem: case spv::OpSMod:
+      return SignedDivision(code, signed_a, signed_b, width);
+    case spv::OpShiftLeftLogical: return b >= width ? Bits() : a << b;
+    case spv::OpShiftRightLogical: return b >= width ? Bits() : a >> b;
+    case spv::OpShiftRightArithmetic: return b >= width ? Bits() : signed_a >> b;
+    case spv::OpBitFieldInsert: case spv::OpBitFieldSExtract: case spv::OpBitFieldUExtract:
+      return BitField(code, in, width);
+    case spv::OpBitReverse: return __builtin_bitreverse64(a) >> (64 - width);
+    case spv::OpBitCount: return std::popcount(a);
+    case spv::OpUConvert: return a;
+    case spv::OpSConvert: return signed_a;
+    case spv::OpIEqual: case spv::OpLogicalEqual: return a == b;
+    case spv::OpINotEqual: case spv::OpLogicalNotEqual: return a != b;
+    case spv::OpULessThan: return a < b;
+    case spv::OpULessThanEqual: return a <= b;
+    case spv::OpUGreaterThan: return a > b;
+    case spv::OpUGreaterThanEqual: return a >= b;
+    case spv::OpSLessThan: return signed_a < signed_b;
+    case spv::OpSLessThanEqual: return signed_a <= signed_b;
+    case spv::OpSGreaterThan: return signed_a > signed_b;
+    case spv::OpSGreaterThanEqual: return signed_a >= signed_b;
+    case kGlsl + GLSLstd450SAbs: return signed_a < 0 ? -a : a;
+    case kGlsl + GLSLstd450SSign: return (signed_a > 0) - (signed_a < 0);
+    case kGlsl + GLSLstd450UMin: return std::min(a, b);
+    case kGlsl + GLSLstd450UMax: return std::max(a, b);
+    case kGlsl + GLSLstd450SMin: return std::min(signed_a, signed_b);
+    case kGlsl + GLSLstd450SMax: return std::max(signed_a, signed_b);
+    case kGlsl + GLSLstd450UClamp: return b > in[2] ? Bits() : std::clamp(a, b, in[2]);
+    case kGlsl + GLSLstd450SClamp: {
+      const int64_t most = SignExtend(in[2], width);
+      return signed_b > most ? Bits() : std::clamp(signed_a, signed_b, most);
+    }
+    case kGlsl + GLSLstd450FindILsb: return a == 0 ? -1 : std::countr_zero(a);
+    case kGlsl + GLSLstd450FindUMsb: return 63 - std::countl_zero(a);
+    case kGlsl + GLSLstd450FindSMsb:
+      return 63 - std::countl_zero<uint64_t>(signed_a < 0 ? ~signed_a : signed_a);
+  }
+  // clang-format on
+  Check(false, "every integer operation of the table has a case");
+  return std::nullopt;
+}
+
+Wide Widen(uint64_t bits, uint32_t width, bool is_signed) {
+  return is_signed ? Wide{SignExtend(bits, width)} : Wide{bits};
+}
+
+bool Wraps(uint32_t code, const Operands& in, uint64_t result, uint32_t width, bool is_signed) {
+  const Wide a = Widen(in[0], width, is_signed);
+  const Wide b = Widen(in[1], width, is_signed);
+  Wide exact = code == spv::OpIAdd ? a + b : code == spv::OpISub ? a - b : -a;
+  if (code == spv::OpIMul || code == spv::OpShiftLeftLogical) {
+    const Wide factor = code == spv::OpIMul ? b : Wide{1} << in[1];
+    if (__builtin_mul_overflow(a, factor, &exact)) return true;
+  } else if (code == kGlsl + GLSLstd450SAbs) {
+    exact = std::max(a, -a);
+  } else if (code != spv::OpIAdd && code != spv::OpISub && code != spv::OpSNegate) {
+    return false;
+  }
+  return exact != Widen(result, width, is_signed);
+}
+
+// Whether 16 bits, extended either way, are sure to give what 32 give.
+bool SurvivesRelaxing(const Evaluation& run, const Operands& in, uint64_t result) {
+  const std::string name = OperationName(run.step.code);
+  if (name.starts_with("OpBitField") || name == "OpBitReverse") return false;
+  if (name.starts_with("OpShift") && in[1] >= 16) return false;
+  const bool is_unsigned = name.starts_with("OpU") || name.starts_with("U") || name == "FindUMsb" ||
+                           name == "OpBitCount" || name == "OpShiftRightLogical";
+  const auto fits = [&](uint64_t bits, const Shape& shape) {
+    const int64_t value = SignExtend(bits, shape.width);
+    return shape.width != 32 ||
+           (value < 0x8000 && value >= (is_unsigned || !shape.is_signed ? 0 : -0x7fff));
+  };
+  for (size_t operand = 0; operand < run.step.operands.size(); ++operand) {
+    if (!fits(in[operand], run.TypeIn(operand).shape)) return false;
+  }
+  return fits(result, run.TypeOut().shape);
+}
+
+// Applies the rules that only some instructions have.
+NoteId CheckRules(const Evaluation& run, uint32_t component, const Operands& in, Scalar result) {
+  const Step& step = run.step;
+  const uint32_t width = run.WidthIn(0);
+  if (step.operation->voids_run) {
+    run.ledger.Decide(run.In(1, component).note, "a divisor");
+    const bool is_signed = step.code != spv::OpUDiv && step.code != spv::OpUMod;
+    if (is_signed && in[1] == WidthMask(width)) run.ledger.Decide(result.note, "a division by -1");
+    if (is_signed && step.code != spv::OpSDiv && SignExtend(in[0] | in[1], width) < 0) {
+      return run.ledger.Undefined("remainder with a negative operand");
+    }
+  }
+  if ((step.no_signed_wrap && Wraps(step.code, in, result.bits, width, true)) ||
+      (step.no_unsigned_wrap && Wraps(step.code, in, result.bits, width, false))) {
+    if (result.IsExact()) run.ledger.Void("wrapping under NoSignedWrap or NoUnsignedWrap");
+    run.ledger.Decide(result.note, "whether an operation wraps");
+  }
+  if (step.is_relaxed && !SurvivesRelaxing(run, in, result.bits)) {
+    return run.ledger.Taint(
+        result.note, run.ledger.Open("a RelaxedPrecision operation needs more than 16 bits"));
+  }
+  return result.note;
+}
+
+void Componentwise(const Evaluation& run) {
+  const Step& step = run.step;
+  const uint64_t mask = WidthMask(run.TypeOut().shape.width);
+  const bool has_rules =
+      step.operation->voids_run || step.no_signed_wrap || step.no_unsigned_wrap || step.is_relaxed;
+  for (uint32_t component = 0; component < run.CountOut(); ++component) {
+    Operands in = {};
+    Scalar result;
+    for (size_t operand = 0; operand < step.operands.size(); ++operand) {
+      const Scalar& scalar = run.In(operand, component);
+      in[operand] = scalar.bits;
+      result.note = run.ledger.Taint(result.note, scalar.note);
+    }
+    if (const Bits bits = Compute(step.code, in, run.WidthIn(0))) {
+      result.bits = *bits & mask;
+      if (has_rules) result.note = CheckRules(run, component, in, result);
+    } else {
+      const std::string_view rule = step.operation->undefined_when;
+      if (step.operation->voids_run && run.In(1, component).IsExact()) run.ledger.Void(rule);
+      if (step.operation->voids_run) run.ledger.Decide(run.In(1, component).note, "a divisor");
+      if (result.IsExact()) result.note = run.ledger.Undefined(rule);
+    }
+    run.Out(component) = result;
+  }
+}
+
+// The operations that give a low and a high part.
+void Extended(const Evaluation& run) {
+  const uint32_t code = run.step.code;
+  const uint32_t width = run.WidthIn(0);
+  const uint32_t count = run.CountOut() / 2;
+  for (uint32_t component = 0; component < count; ++component) {
+    const Scalar first = run.In(0, component);
+    const Scalar second = run.In(1, component);
+    const unsigned __int128 a = Widen(first.bits, width, code == spv::OpSMulExtended);
+    const unsigned __int128 b = Widen(second.bits, width, code == spv::OpSMulExtended);
+    const auto exact = code == spv::OpIAddCarry ? a + b : code == spv::OpISubBorrow ? a - b : a * b;
+    const auto high = code == spv::OpISubBorrow ? a < b : static_cast<uint64_t>(exact >> width);
+    NoteId note = run.ledger.Taint(first.note, second.note);
+    if (run.step.is_relaxed) note = run.ledger.Open("extended arithmetic with RelaxedPrecision");
+    run.Out(component) = {static_cast<uint64_t>(exact) & WidthMask(width), note};
+    run.Out(count + component) = {high & WidthMask(width), note};
+  }
+}
+
+void DotProduct(const Evaluation& run) {
+  const uint32_t code = run.step.code;
+  const bool first_is_signed = code != spv::OpUDot && code != spv::OpUDotAccSat;
+  const bool second_is_signed = code == spv::OpSDot || code == spv::OpSDotAccSat;
+  const bool is_packed = run.TypeIn(0).size == 1;
+  const uint32_t width = run.TypeOut().shape.width;
+  const auto factor = [&](size_t operand, uint32_t component, bool is_signed) {
+    const uint64_t bits = run.In(operand, component).bits;
+    return is_packed ? Widen((bits >> (8 * component)) & 0xff, 8, is_signed)
+                     : Widen(bits, run.WidthIn(operand), is_signed);
+  };
+  // The products may be summed in any order, so the two signs are kept apart.
+  std::array<long double, 2> sums = {};
+  Scalar result;
+  for (uint32_t component = 0; component < (is_packed ? 4 : run.TypeIn(0).count); ++component) {
+    const Wide a = factor(0, component, first_is_signed);
+    const Wide b = factor(1, component, second_is_signed);
+    result.bits += static_cast<uint64_t>(a) * static_cast<uint64_t>(b);
+    sums[(a < 0) == (b < 0) ? 1 : 0] += static_cast<long double>(a) * static_cast<long double>(b);
+    result.note = run.ledger.Taint(
+        result.note, run.ledger.Taint(run.In(0, component).note, run.In(1, component).note));
+  }
+  if (run.step.operands.size() == 3) {
+    const Wide most = WidthMask(first_is_signed ? width - 1 : width);
+    const Wide least = first_is_signed ? -most - 1 : 0;
+    const Wide total = Widen(result.bits & WidthMask(width), width, first_is_signed) +
+                       Widen(run.In(2).bits, width, first_is_signed);
+    result = {static_cast<uint64_t>(std::clamp(total, least, most)),
+              run.ledger.Taint(result.note, run.In(2).note)};
+    if (sums[0] < static_cast<long double>(least) || sums[1] > static_cast<long double>(most)) {
+      result.note = run.ledger.Undefined(run.step.operation->undefined_when);
+    }
+  }
+  if (run.step.is_relaxed) result.note = run.ledger.Open("a dot product with RelaxedPrecision");
+  run.Out() = {result.bits & WidthMask(width), result.note};
+}
+
+void AnyOrAll(const Evaluation& run) {
+  Scalar result = run.In(0);
+  for (uint32_t component = 1; component < run.TypeIn(0).count; ++component) {
+    const Scalar& next = run.In(0, component);
+    result = {run.step.code == spv::OpAny ? result.bits | next.bits : result.bits & next.bits,
+              run.ledger.Taint(result.note, next.note)};
+  }
+  run.Out() = result;
+}
+
+}  // namespace
+
+uint64_t CombineIntegers(uint32_t code, uint64_t first, uint64_t second, uint32_t width) {
+  return Compute(code, {first, second}, width).value_or(0) & WidthMask(width);
+}
+
+void EvaluateInteger(const Evaluation& evaluation) {
+  switch (evaluation.step.operation->ResultType()) {
+    case 'S':
+    case 'T':
+      return Extended(evaluation);
+    case '*':
+      return DotProduct(evaluation);
+    case 'B':
+      return AnyOrAll(evaluation);
+    default:
+      return Componentwise(evaluation);
+  }
+}
+
+}  // namespace sieve::reference

@@ -1,0 +1,166 @@
+#include "reference/ledger.h"
+
+#include <algorithm>
+
+#include "cases/scalars.h"
+#include "cases/text.h"
+
+namespace sieve::reference {
+namespace {
+
+using enum Problem::Kind;
+
+// About 128 MB.
+constexpr size_t kMaxNotes = 4'000'000;
+constexpr uint64_t kMaxScalarsShown = 16;
+
+std::string ValueText(const Value& value, const Site& site, const Ledger& ledger) {
+  std::vector<std::string> parts;
+  ForEachScalar(*value.type, [&](const Shape& shape) {
+    const Scalar& scalar = site.registers[value.at + parts.size()];
+    if (ledger.CertaintyOf(scalar.note) >= Certainty::kUndefined) {
+      parts.emplace_back("undefined");
+    } else if (shape.kind == Shape::Kind::kOther) {
+      parts.emplace_back("a pointer");
+    } else if (shape.kind == Shape::Kind::kBool) {
+      parts.emplace_back(scalar.bits != 0 ? "true" : "false");
+    } else {
+      parts.push_back(ScalarText(shape.Scalar(), scalar.bits));
+    }
+  });
+  return parts.size() == 1 ? parts[0] : "(" + Join(parts, ", ") + ")";
+}
+
+// A run that was given up is explained by what went wrong before.
+int Gravity(Problem::Kind kind) {
+  constexpr std::array kOrder = {kUndefinedBehaviour, kOpenPath,   kUnsupported, kStepLimit,
+                                 kUndefinedOutput,    kOpenOutput, kUnpromised};
+  return static_cast<int>(std::ranges::find(kOrder, kind) - kOrder.begin());
+}
+
+}  // namespace
+
+std::string InstructionText(const Step& step) {
+  std::string text = OperationName(step.code);
+  if (step.instruction && step.instruction->result() != 0) {
+    text = Format("%{} = {}", step.instruction->result(), text);
+  }
+  return step.line != 0 ? Format("{} (line {})", text, step.line) : text;
+}
+
+Ledger::Ledger() : notes_{{}, {.certainty = Certainty::kPadding}} {}
+
+NoteId Ledger::Bounded(const Note& note) {
+  if (note.chain != 0) {
+    const auto [found, is_new] = zeros_.try_emplace({note.chain, note.width}, notes_.size());
+    if (!is_new) return found->second;
+  } else if (notes_.size() >= kMaxNotes) {
+    return Open("too many inexact floats to keep bounds for");
+  }
+  notes_.push_back(note);
+  return static_cast<NoteId>(notes_.size() - 1);
+}
+
+NoteId Ledger::Doubt(Certainty certainty, std::string_view rule) {
+  const Instruction* instruction = site.step ? site.step->instruction : nullptr;
+  const auto [found, is_new] = doubts_.try_emplace({instruction, rule.data()}, notes_.size());
+  if (is_new) {
+    notes_.push_back({.certainty = certainty, .cause = static_cast<uint32_t>(causes_.size())});
+    causes_.push_back({rule, SiteText(), "", instruction, site.module});
+  }
+  return found->second;
+}
+
+NoteId Ledger::TaintSlowly(NoteId first, NoteId second) {
+  const NoteId worse = CertaintyOf(first) >= CertaintyOf(second) ? first : second;
+  if (worse == kPadding) return Undefined("padding is read");
+  if (CertaintyOf(worse) >= Certainty::kOpen) return worse;
+  return Open("the bits of an inexact float, or the sign of a zero, are used");
+}
+
+void Ledger::DecideSlowly(NoteId note, std::string_view what) {
+  const Note tainted = notes_[Taint(note)];
+  const Cause& cause = causes_[tainted.cause];
+  const bool is_open = tainted.certainty == Certainty::kOpen;
+  if (Problem* problem =
+          Add(is_open ? kOpenPath : kUndefinedBehaviour, cause.instruction, cause.module)) {
+    problem->rule = cause.rule;
+    problem->detail = Format("{}{}; the {} value decides {}{}", cause.rule, cause.where,
+                             is_open ? "open" : "undefined", what, SiteText());
+  }
+}
+
+void Ledger::Stored(NoteId note) {
+  const Certainty certainty = CertaintyOf(note);
+  if (certainty != Certainty::kOpen && certainty != Certainty::kUndefined) return;
+  Cause& cause = causes_[notes_[note].cause];
+  if (cause.stored.empty()) cause.stored = "; first stored" + SiteText();
+}
+
+void Ledger::ReachedOutput(NoteId note, std::string_view place) {
+  const Note tainted = notes_[Taint(note)];
+  const Cause& cause = causes_[tainted.cause];
+  const bool is_open = tainted.certainty == Certainty::kOpen;
+  if (Problem* problem =
+          Add(is_open ? kOpenOutput : kUndefinedOutput, cause.instruction, cause.module)) {
+    problem->rule = cause.rule;
+    problem->detail = Format("{}{}; the {} value reaches {}{}", cause.rule, cause.where,
+                             is_open ? "open" : "undefined", place, cause.stored);
+  }
+}
+
+void Ledger::Report(Problem::Kind kind, std::string_view rule, std::string_view more) {
+  if (Problem* problem = Add(kind, site.step ? site.step->instruction : nullptr, site.module)) {
+    problem->rule = rule;
+    problem->detail = Format("{}{}{}{}", rule, SiteText(), more.empty() ? "" : "; ", more);
+  }
+}
+
+bool Ledger::HasReported(Problem::Kind kind) const {
+  const auto found = problem_of_.find(site.step->instruction);
+  return found != problem_of_.end() &&
+         Gravity(problems_[found->second].kind) <= Gravity(path_is_open_ ? kOpenPath : kind);
+}
+
+void Ledger::GiveUp(Problem::Kind kind, std::string_view rule, std::string_view more) {
+  // The reason must be heard, whatever else was said of the instruction.
+  problem_of_.clear();
+  Report(kind, rule, more);
+  throw GivenUp();
+}
+
+Problem* Ledger::Add(Problem::Kind kind, const Instruction* instruction, uint32_t module) {
+  // Past an open choice, this run is only one of many.
+  if (path_is_open_ && kind == kUndefinedBehaviour) kind = kOpenPath;
+  path_is_open_ |= kind == kOpenPath;
+  const auto [found, is_new] = problem_of_.try_emplace(instruction, problems_.size());
+  if (is_new) problems_.emplace_back();
+  Problem& problem = problems_[found->second];
+  if (!is_new && Gravity(problem.kind) <= Gravity(kind)) return nullptr;
+  problem = {.kind = kind, .instruction = instruction, .module = module};
+  return &problem;
+}
+
+std::string Ledger::SiteText() const {
+  if (!site.step) return "";
+  std::string text = " at " + InstructionText(*site.step);
+  if (site.in_invocation) {
+    text += Format(" in invocation ({}, {}, {}) of workgroup ({}, {}, {})", site.local[0],
+                   site.local[1], site.local[2], site.workgroup[0], site.workgroup[1],
+                   site.workgroup[2]);
+  }
+  std::vector<std::string> operands;
+  for (const Value& operand : site.step->operands) {
+    if (!site.registers) break;
+    const bool is_shown = operand.type->size <= kMaxScalarsShown;
+    operands.push_back(is_shown ? ValueText(operand, site, *this) : "a large composite");
+  }
+  return operands.empty() ? text : text + ", with operands " + Join(operands, ", ");
+}
+
+std::vector<Problem> Ledger::TakeProblems() {
+  std::ranges::stable_sort(problems_, {}, [](const Problem& one) { return Gravity(one.kind); });
+  return std::move(problems_);
+}
+
+}  // namespace sieve::reference

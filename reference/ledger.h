@@ -1,0 +1,119 @@
+// Keeps what is not certain about a run: the notes on values, and the problems.
+
+#ifndef REFERENCE_LEDGER_H_
+#define REFERENCE_LEDGER_H_
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reference/reference.h"
+#include "reference/step.h"
+
+namespace sieve::reference {
+
+struct Note {
+  Certainty certainty = Certainty::kExact;
+  // Of a float with bounds.
+  uint8_t width = 0;
+  // Of a zero whose sign is all that is open: its packed Chain. Else zero.
+  NoteId chain = 0;
+  double lowest = 0;
+  double highest = 0;
+  // Of an open or undefined value: its place among the causes.
+  uint32_t cause = 0;
+};
+
+// What is being executed.
+struct Site {
+  uint32_t module = 0;
+  const Step* step = nullptr;
+  // Null while constants are evaluated.
+  const Scalar* registers = nullptr;
+  std::array<uint32_t, 3> workgroup = {};
+  std::array<uint32_t, 3> local = {};
+  bool in_invocation = false;
+};
+
+// Thrown to end a run, once the reason has been reported.
+struct GivenUp {};
+
+// "%12 = OpSDiv (line 7)".
+std::string InstructionText(const Step& step);
+
+class Ledger {
+ public:
+  static constexpr NoteId kPadding = 1;
+
+  Ledger();
+
+  Site site;
+
+  // The id must not be negative.
+  const Note& operator[](NoteId id) const { return notes_[id]; }
+  Certainty CertaintyOf(NoteId id) const {
+    return id <= 0 ? Certainty::kExact : notes_[id].certainty;
+  }
+
+  NoteId Bounded(const Note& note);
+  // Notes for a value that the current instruction leaves open or undefined. Rules are literals.
+  NoteId Open(std::string_view rule) { return Doubt(Certainty::kOpen, rule); }
+  NoteId Undefined(std::string_view rule) { return Doubt(Certainty::kUndefined, rule); }
+
+  // The note of an integer or boolean that depends on both values.
+  NoteId Taint(NoteId first, NoteId second = 0) {
+    return first <= 0 && second <= 0 ? 0 : TaintSlowly(first, second);
+  }
+
+  // Reports that a value decides something that must be certain, such as "a branch", if it is not.
+  void Decide(NoteId note, std::string_view what) {
+    if (note > 0) DecideSlowly(note, what);
+  }
+  // Remembers where an open or undefined value first left an invocation.
+  void Stored(NoteId note);
+  void ReachedOutput(NoteId note, std::string_view place);
+
+  void Report(Problem::Kind kind, std::string_view rule, std::string_view more = {});
+  // Whether such a report on the current instruction would add nothing.
+  bool HasReported(Problem::Kind kind) const;
+  void Void(std::string_view rule, std::string_view more = {}) {
+    Report(Problem::Kind::kUndefinedBehaviour, rule, more);
+  }
+  [[noreturn]] void GiveUp(Problem::Kind kind, std::string_view rule, std::string_view more = {});
+  [[noreturn]] void Unsupported(std::string_view what) {
+    GiveUp(Problem::Kind::kUnsupported, what);
+  }
+
+  // The gravest first.
+  std::vector<Problem> TakeProblems();
+
+ private:
+  struct Cause {
+    std::string_view rule;
+    std::string where;
+    std::string stored;
+    const Instruction* instruction;
+    uint32_t module;
+  };
+
+  NoteId Doubt(Certainty certainty, std::string_view rule);
+  NoteId TaintSlowly(NoteId first, NoteId second);
+  void DecideSlowly(NoteId note, std::string_view what);
+  // Null if the instruction already has a problem as grave.
+  Problem* Add(Problem::Kind kind, const Instruction* instruction, uint32_t module);
+  std::string SiteText() const;
+
+  std::vector<Note> notes_;
+  std::vector<Cause> causes_;
+  std::map<std::pair<const Instruction*, const char*>, NoteId> doubts_;
+  std::map<std::pair<NoteId, uint8_t>, NoteId> zeros_;
+  std::vector<Problem> problems_;
+  std::map<const Instruction*, size_t> problem_of_;
+  bool path_is_open_ = false;
+};
+
+}  // namespace sieve::reference
+
+#endif  // REFERENCE_LEDGER_H_

@@ -1,0 +1,240 @@
+// Loads, stores and pointers.
+
+#include <algorithm>
+
+#include "cases/scalars.h"
+#include "cases/text.h"
+#include "reference/machine.h"
+
+namespace sieve::reference {
+namespace {
+
+constexpr Pointer kDealtWith = {.offset = 1};
+constexpr std::string_view kOutOfRange = "index out of range";
+
+// An untyped pointer takes its layout from the instruction that uses it.
+Pointer PointerIn(const Evaluation& run) {
+  Pointer pointer = Pointer::From(run.In(0));
+  if (run.step.words[0] != 0) pointer.layout = run.step.words[0];
+  return pointer;
+}
+
+}  // namespace
+
+void Machine::OutOfRange(const Pointer& pointer, std::string_view rule) {
+  const bool is_guarded = is_robust_ && objects_[pointer.object].resource != nullptr;
+  ledger_.Report(is_guarded ? Problem::Kind::kOpenPath : Problem::Kind::kUndefinedBehaviour, rule,
+                 is_guarded ? "robust buffer access allows several results" : "");
+}
+
+const Machine::Object* Machine::Resolve(const Scalar& scalar, uint64_t extent) {
+  ledger_.Decide(scalar.note, "an address");
+  const Pointer pointer = Pointer::From(scalar);
+  const Object& object = objects_[pointer.object];
+  if (pointer.object == Pointer::kNowhere) {
+    if (pointer.offset == 0 && scalar.IsExact()) ledger_.Void("a null pointer is used");
+  } else if (!object.storage) {
+    ledger_.Void("a descriptor is used that is not bound");
+  } else if (pointer.offset + extent > object.size) {
+    OutOfRange(pointer, "an access passes the end of the buffer");
+  } else {
+    return &object;
+  }
+  return nullptr;
+}
+
+void Machine::Load(const Evaluation& run) {
+  const Pointer pointer = PointerIn(run);
+  Scalar* next = run.registers + run.step.result.at;
+  if (pointer.object == Pointer::kRegisters) {
+    ledger_.Decide(run.In(0).note, "an address");
+    if (pointer.offset + run.TypeOut().size <= program_.registers.size()) {
+      std::copy_n(run.registers + pointer.offset, run.CountOut(), next);
+    }
+    return;
+  }
+  // An image or a sampler is the number of its object.
+  if (Word(*run.TypeIn(0).declaration, 0) == spv::StorageClassUniformConstant) {
+    for (uint32_t element = 0; element < run.CountOut(); ++element) {
+      const bool exists = element == 0 || element < program_.layouts[pointer.layout].count;
+      next[element] = Pointer{0, exists ? pointer.object + element : 0}.ToScalar();
+    }
+    return;
+  }
+  const Layout& layout = program_.layouts[pointer.layout];
+  if (layout.kind == Layout::Kind::kDescriptorArray)
+    ledger_.Unsupported("an array of buffers is loaded");
+  const Object* object = Resolve(run.In(0), layout.extent);
+  if (!object) {
+    std::fill_n(next, run.CountOut(), Scalar{0, ledger_.Undefined("a load is out of range")});
+    return;
+  }
+  program_.layouts.ForEachScalar(pointer.layout, pointer.offset, [&](uint64_t at, uint32_t bytes) {
+    Record(*object, at, bytes, false);
+    *next++ = object->storage->Read(object->offset + at, bytes, ledger_);
+  });
+}
+
+void Machine::Store(const Evaluation& run) {
+  const Pointer pointer = PointerIn(run);
+  const Scalar* next = run.registers + run.step.operands[1].at;
+  const uint64_t count = run.TypeIn(1).size;
+  world_.expected.steps += count / 16;
+  if (pointer.object == Pointer::kRegisters) {
+    ledger_.Decide(run.In(0).note, "an address");
+    if (pointer.offset + count <= program_.registers.size()) {
+      std::copy_n(next, count, run.registers + pointer.offset);
+    }
+    return;
+  }
+  const Layout& layout = program_.layouts[pointer.layout];
+  const Object* object = Resolve(run.In(0), layout.extent);
+  if (!object) return;
+  // The gaps in a column of a row-major matrix hold the other columns.
+  if (layout.bytes < layout.extent && layout.kind != Layout::Kind::kVector) {
+    object->storage->Mark(object->offset + pointer.offset, layout.extent, Ledger::kPadding);
+  }
+  program_.layouts.ForEachScalar(pointer.layout, pointer.offset, [&](uint64_t at, uint32_t bytes) {
+    Record(*object, at, bytes, true);
+    if (object->resource && !next->IsExact()) ledger_.Stored(next->note);
+    object->storage->Write(object->offset + at, bytes, *next++);
+  });
+}
+
+bool Machine::Descend(Pointer& pointer, int64_t index) {
+  const Layout& layout = program_.layouts[pointer.layout];
+  uint64_t offset = pointer.offset;
+  if (layout.kind == Layout::Kind::kStruct) {
+    if (index < 0 || index >= std::ssize(layout.members)) return false;
+    offset += layout.members[index].offset;
+    pointer.layout = layout.members[index].layout;
+  } else {
+    if (index < 0 || index > INT32_MAX || (layout.count != 0 && index >= layout.count))
+      return false;
+    offset += index * layout.stride;
+    pointer.layout = layout.element;
+    const Object& object = objects_[pointer.object];
+    if (layout.kind == Layout::Kind::kDescriptorArray) {
+      pointer.object += index;
+    } else if (layout.count == 0 && object.storage && offset >= object.size) {
+      return false;
+    }
+  }
+  pointer.offset = offset;
+  return offset <= UINT32_MAX;
+}
+
+void Machine::AccessChain(const Evaluation& run) {
+  const Step& step = run.step;
+  Pointer pointer = PointerIn(run);
+  const LayoutId declared = Pointer::From(run.In(0)).layout;
+  if (step.words[0] != 0 && program_.layouts[declared].kind == Layout::Kind::kDescriptorArray) {
+    pointer.layout = declared;
+  }
+  ledger_.Decide(run.In(0).note, "an address");
+  if (pointer.object == Pointer::kNowhere && pointer.offset == 0)
+    ledger_.Void("a null pointer is used");
+  for (size_t operand = 1; operand < step.operands.size() && pointer.object != Pointer::kNowhere;
+       ++operand) {
+    ledger_.Decide(run.In(operand).note, "an address");
+    const int64_t index = SignExtend(run.In(operand).bits, run.WidthIn(operand));
+    bool is_inside = true;
+    if (operand > 1 || step.words.size() == 1) {
+      is_inside = Descend(pointer, index);
+    } else if (index != 0) {
+      const Object& object = objects_[pointer.object];
+      const Layout& layout = program_.layouts[pointer.layout];
+      // Workgroup memory without a layout of its own has ours.
+      const bool is_explicit =
+          step.words[1] != 0 && (object.resource || layout.bytes != layout.extent);
+      const auto offset =
+          pointer.offset + (__int128{index} * (is_explicit ? step.words[1] : layout.extent));
+      is_inside = offset >= 0 && offset < object.size;
+      pointer.offset = static_cast<uint32_t>(offset);
+    }
+    if (!is_inside) {
+      if (run.In(operand).IsExact()) OutOfRange(pointer, kOutOfRange);
+      pointer = kDealtWith;
+    }
+  }
+  run.Out() = pointer.ToScalar();
+}
+
+void Machine::ArrayLength(const Evaluation& run) {
+  const Pointer pointer = PointerIn(run);
+  run.Out() = {};
+  const Object* object = Resolve(run.In(0), 0);
+  if (!object) return;
+  const Layout::Member& array = program_.layouts[pointer.layout].members[run.step.words[1]];
+  const uint64_t start = pointer.offset + array.offset;
+  const uint64_t stride = std::max<uint64_t>(program_.layouts[array.layout].stride, 1);
+  run.Out().bits = (object->size - std::min(start, object->size)) / stride;
+  if (start > object->size) run.Out().note = ledger_.Open("a buffer ends before its array starts");
+}
+
+void Machine::ComparePointers(const Evaluation& run) {
+  const Pointer first = Pointer::From(run.In(0));
+  const Pointer second = Pointer::From(run.In(1));
+  const Object& a = objects_[first.object];
+  const Object& b = objects_[second.object];
+  const auto distance = static_cast<int64_t>(a.offset + first.offset - b.offset - second.offset);
+  Scalar result = {0, ledger_.Taint(run.In(0).note, run.In(1).note)};
+  if (run.step.code != spv::OpPtrDiff) {
+    const bool are_equal = a.storage == b.storage && distance == 0 &&
+                           (a.storage != nullptr || first.object == second.object);
+    result.bits = are_equal == (run.step.code == spv::OpPtrEqual) ? 1 : 0;
+  } else if (first.object != second.object || first.object == Pointer::kNowhere) {
+    ledger_.Void("the difference of pointers into different objects");
+  } else {
+    const bool is_explicit = run.step.words[0] != 0 && a.resource != nullptr;
+    const uint64_t stride = is_explicit ? run.step.words[0] : program_.layouts[first.layout].extent;
+    result.bits = distance / std::max<int64_t>(stride, 1) & WidthMask(run.TypeOut().shape.width);
+  }
+  run.Out() = result;
+}
+
+void Machine::Record(const Object& object, uint64_t offset, uint64_t bytes, bool writes,
+                     uint32_t atomic_reach) {
+  if (!finds_races_) return;
+  const Access access = {first_invocation_ + current_->index, current_->clock.now(),
+                         current_->next - 1, writes, atomic_reach};
+  const auto is_ordered = [&](const Access& earlier) {
+    if (earlier.invocation == access.invocation) return true;
+    if (earlier.invocation < first_invocation_) return false;
+    const uint32_t index = earlier.invocation - first_invocation_;
+    const bool is_near = index / subgroup_size_ == current_->index / subgroup_size_;
+    return invocations_[index].clock.HasPublished(earlier.time, object.memory,
+                                                  is_near ? Clock::kSubgroup : Clock::kWorkgroup);
+  };
+  object.storage->history.Record(
+      object.offset + offset, bytes, access, is_ordered,
+      [&](const Access& earlier) { Conflict(object, offset, earlier, access); });
+}
+
+void Machine::Conflict(const Object& object, uint64_t offset, const Access& earlier,
+                       const Access& later) {
+  const uint32_t workgroup = (earlier.invocation - 1) / workgroup_size_;
+  const uint32_t index = (earlier.invocation - 1) % workgroup_size_;
+  const uint32_t distance = earlier.invocation < first_invocation_                       ? 3
+                            : index / subgroup_size_ != current_->index / subgroup_size_ ? 2
+                                                                                         : 1;
+  if (std::min(earlier.atomic_reach, later.atomic_reach) >= distance) {
+    return Contend(object, offset, earlier, later);
+  }
+  // Whether release and acquire order the two depends on what the atomics returned.
+  const bool may_be_ordered = program_.may_synchronize && current_->saw_contention;
+  const auto kind = may_be_ordered ? Problem::Kind::kOpenPath : Problem::Kind::kUndefinedBehaviour;
+  if (ledger_.HasReported(kind)) return;
+  const auto [x, y, z] = LocalId(index);
+  ledger_.Report(
+      kind, may_be_ordered ? "accesses that only atomics may order" : "data race",
+      Format("this {} of byte {} of {} is not ordered with the {} at {} in invocation ({}, {}, {}) "
+             "of workgroup ({}, {}, {})",
+             later.writes ? "write" : "read", object.offset + offset,
+             object.resource ? "'" + object.resource->name() + "'" : "shared memory",
+             earlier.writes ? "write" : "read", InstructionText(program_.steps[earlier.step]), x, y,
+             z, workgroup % workgroups_[0], workgroup / workgroups_[0] % workgroups_[1],
+             workgroup / workgroups_[0] / workgroups_[1]));
+}
+
+}  // namespace sieve::reference

@@ -1,0 +1,64 @@
+// A pipeline, decoded once for all its dispatches.
+
+#ifndef REFERENCE_PROGRAM_H_
+#define REFERENCE_PROGRAM_H_
+
+#include <array>
+#include <deque>
+#include <vector>
+
+#include "reference/layout.h"
+#include "reference/ledger.h"
+
+namespace sieve::reference {
+
+// Over all invocations that are alive at once: 512 MB.
+inline constexpr uint64_t kMaxRegisters = 32 << 20;
+
+struct Program {
+  // What a pointer's object number stands for.
+  struct Object {
+    // Null for Workgroup memory, and for a descriptor that is not bound.
+    const Binding* binding = nullptr;
+    // These count only for Workgroup memory.
+    const Instruction* variable = nullptr;
+    uint64_t bytes = 0;
+    NoteId first_note = 0;
+  };
+
+  struct BuiltIn {
+    uint32_t which;
+    Value place;
+    const Instruction* variable;
+  };
+
+  // When invocations that took different branches are sure to meet again.
+  enum class Reconvergence : uint8_t { kNever, kWholeSubgroups, kMaximal };
+
+  uint32_t module = 0;
+  Api api = VULKAN;
+  std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
+  Reconvergence reconvergence = Reconvergence::kNever;
+  // Whether invocations wait for each other, at a barrier or a subgroup operation.
+  bool has_meetings = false;
+  bool uses_subgroups = false;
+  // Whether atomics may order other accesses, by release and acquire.
+  bool may_synchronize = false;
+
+  std::deque<Type> types;
+  Layouts layouts;
+  // An invocation starts at the first. SPIR-V has no recursion, so each id has fixed registers.
+  std::vector<Step> steps;
+  // As an invocation starts: constants, and pointers to variables.
+  std::vector<Scalar> registers;
+  std::vector<Object> objects = std::vector<Object>(Pointer::kRegisters + 1);
+  std::vector<BuiltIn> built_ins;
+};
+
+// An instruction that is not modelled is reported only if it runs.
+void Decode(const Case& run, const Pipeline& pipeline, const ReferenceOptions& options,
+            Ledger& ledger, Program& program);
+
+}  // namespace sieve::reference
+
+#endif  // REFERENCE_PROGRAM_H_

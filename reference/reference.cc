@@ -1,0 +1,87 @@
+#include "reference/reference.h"
+
+#include "cases/case.h"
+#include "reference/machine.h"
+
+namespace sieve {
+namespace reference {
+namespace {
+
+void TakeSnapshot(World& world) {
+  Snapshot& snapshot = *world.expected.outputs.add_snapshots();
+  std::vector<Uncertainty>& uncertainties = world.expected.uncertainties.emplace_back();
+  for (uint32_t index = 0; index < world.storage.size(); ++index) {
+    const Resource& resource = world.run.resources(static_cast<int>(index));
+    snapshot.add_resources(world.storage[index].bytes());
+    if (resource.image().samples() > 1) {
+      uncertainties.push_back({index, 0, resource.contents().size(), Certainty::kPadding});
+    } else {
+      world.storage[index].Audit(index, resource.name(), world.ledger, uncertainties);
+    }
+  }
+}
+
+void RunCommands(World& world) {
+  const Case& run = world.run;
+  std::map<uint32_t, Program> programs;
+  uint64_t snapshot_bytes = 0;
+  for (const Resource& resource : run.resources()) {
+    Storage& storage = world.storage.emplace_back(resource.contents());
+    snapshot_bytes += resource.contents().size();
+    if (resource.image().samples() > 1) {
+      storage.Mark(0, resource.contents().size(),
+                   world.ledger.Undefined("a multisampled image is read before it is written"));
+    }
+  }
+  for (int index = 0; index < run.commands_size(); ++index) {
+    if (SnapshotPrecedes(run, index)) TakeSnapshot(world);
+    if (snapshot_bytes * world.expected.uncertainties.size() > 4 * kMaxResourceBytes) {
+      world.ledger.Unsupported("the case's snapshots are too large for the reference");
+    }
+    const Command& command = run.commands(index);
+    if (command.has_write()) {
+      const Write& write = command.write();
+      world.storage[write.resource()].Overwrite(write.offset(), write.data());
+    } else if (command.has_copy()) {
+      world.storage[command.copy().to()].CopyFrom(world.storage[command.copy().from()]);
+    } else if (command.has_dispatch()) {
+      const Pipeline& pipeline = run.pipelines(static_cast<int>(command.dispatch().pipeline()));
+      const auto [found, is_new] = programs.try_emplace(command.dispatch().pipeline());
+      if (is_new) Decode(run, pipeline, world.options, world.ledger, found->second);
+      world.expected.uses_subgroups |= found->second.uses_subgroups;
+      Machine(world, found->second, pipeline, command.dispatch()).Run();
+      for (Storage& storage : world.storage) storage.ForgetChains();
+      ++world.dispatches;
+    }
+  }
+  TakeSnapshot(world);
+}
+
+Expected RunOnce(const Case& run, const ReferenceOptions& options, Contention& contention) {
+  World world = {run, options, contention};
+  Expected& expected = world.expected;
+  expected.outputs.set_printed_is_known(true);
+  expected.observations.resize(run.modules_size());
+  try {
+    if (!run.unsupported().empty()) world.ledger.Unsupported(run.unsupported());
+    RunCommands(world);
+    expected.finished = true;
+  } catch (const GivenUp&) {
+    expected.outputs.Clear();
+    expected.uncertainties.clear();
+  }
+  expected.problems = world.ledger.TakeProblems();
+  return std::move(expected);
+}
+
+}  // namespace
+}  // namespace reference
+
+Expected RunReference(const Case& run, const ReferenceOptions& options) {
+  reference::Contention contention;
+  Expected expected = reference::RunOnce(run, options, contention);
+  if (contention.empty()) return expected;
+  return reference::RunOnce(run, options, contention);
+}
+
+}  // namespace sieve

@@ -1,0 +1,77 @@
+// A decoded instruction.
+
+#ifndef REFERENCE_STEP_H_
+#define REFERENCE_STEP_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "cases/operations.h"
+#include "reference/value.h"
+
+namespace sieve::reference {
+
+enum class Action : uint8_t {
+  // These need only registers, and so also serve OpSpecConstantOp.
+  kCopy,  // words: pairs of a first register and a count, which are joined.
+  kSelect,
+  kDynamicComponent,
+  kInteger,
+  kFloat,
+  kBitcast,
+  kRelax,
+
+  kUninitialized,
+  kLoad,         // For these four, words[0] is the layout to use if the pointer is untyped.
+  kStore,        //
+  kAccessChain,  // words[1]: the ArrayStride of a pointer access chain.
+  kArrayLength,  // words[1]: the member.
+  kComparePointers,
+  kAtomic,  // words[0]: the scope.
+  kImage,
+  kPrint,
+
+  kJump,    // words: the target.
+  kBranch,  // words: the true and the false target.
+  kSwitch,  // words: the default; then a low word, a high word and a target for each case.
+  kCall,    // words: the target.
+  kReturn,
+  kUnreachable,
+
+  // words[0] names the construct: the place of its first step.
+  kLoop,
+  kSelection,
+  kContinue,
+  kMerge,
+
+  kFence,    // For these two, words: the memory scope and the semantics.
+  kBarrier,  // For the whole workgroup.
+  kSubgroup,
+
+  kObserve,  // words: the id.
+  // These two have a reason.
+  kUnpromised,
+  kUnsupported,
+};
+
+struct Step {
+  Action action = Action::kUnsupported;
+  bool no_contraction = false;
+  bool is_relaxed = false;
+  bool no_signed_wrap = false;
+  bool no_unsigned_wrap = false;
+  // As OperationCode gives it.
+  uint32_t code = 0;
+  Value result;
+  std::vector<Value> operands;
+  std::vector<uint32_t> words;
+  const Operation* operation = nullptr;
+  const Instruction* instruction = nullptr;
+  const char* reason = nullptr;
+  // In the source, or zero.
+  uint32_t line = 0;
+};
+
+}  // namespace sieve::reference
+
+#endif  // REFERENCE_STEP_H_

@@ -1,0 +1,46 @@
+// The bytes of a resource or of Workgroup memory, with their notes.
+
+#ifndef REFERENCE_STORAGE_H_
+#define REFERENCE_STORAGE_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reference/ledger.h"
+#include "reference/races.h"
+
+namespace sieve::reference {
+
+// Callers check offsets.
+class Storage {
+ public:
+  explicit Storage(std::string bytes = {}) : bytes_(std::move(bytes)) {}
+
+  History history;
+
+  const std::string& bytes() const { return bytes_; }
+
+  Scalar Read(uint64_t offset, uint32_t size, Ledger& ledger) const;
+  void Write(uint64_t offset, uint32_t size, const Scalar& scalar);
+  void Mark(uint64_t offset, uint64_t size, NoteId note);
+
+  // What the host does between dispatches.
+  void Overwrite(uint64_t offset, std::string_view data);
+  void CopyFrom(const Storage& other);
+  // No compiler sees across dispatches.
+  void ForgetChains();
+
+  // Lists the bytes that are not exact, and reports those that are open or undefined.
+  void Audit(uint32_t resource, std::string_view name, Ledger& ledger,
+             std::vector<Uncertainty>& found) const;
+
+ private:
+  std::string bytes_;
+  // For each byte; empty while all are zero.
+  std::vector<NoteId> notes_;
+};
+
+}  // namespace sieve::reference
+
+#endif  // REFERENCE_STORAGE_H_
