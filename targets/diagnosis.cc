@@ -52,7 +52,7 @@ bool IsGlslangLimit(std::string_view printed) {
 bool IsSpirvCrossLimit(std::string_view printed) {
   return ContainsAny(Lowercase(printed), {"not support", "unsupported", "only support", "require",
                                           "cannot be expressed", "not implemented", "unimplemented",
-                                          "not available", "only available", "at least", "legacy"});
+                                          "not available", "only available", "at least", "legacy", "must be a literal"});
 }
 
 bool IsDocumentedLimit(const Stage& stage, std::string_view printed) {

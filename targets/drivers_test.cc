@@ -201,6 +201,21 @@ TEST(Vulkan, ControlsTheSubgroupSize) {
   EXPECT_THAT(RunOn(kVulkan, test.run), EndsAs(StageResult::UNSUPPORTED, "subgroups of 128"));
 }
 
+TEST(Vulkan, ReconvergesWhereOnlyTheStrongerPromiseIsOffered) {
+  TestCase test(Shader(R"(#extension GL_KHR_shader_subgroup_arithmetic : require
+      #extension GL_EXT_subgroup_uniform_control_flow : require
+      layout(local_size_x = 4) in;
+      layout(binding = 0) buffer Data { uint v[]; };
+      void main() [[subgroup_uniform_control_flow]] {
+        if (subgroupElect()) v[0] = 1;
+        atomicMax(v[1], subgroupAdd(1));
+      })"));
+  test.Bind(Binding::STORAGE_BUFFER, 0, {0, 0});
+  const StageResult result = RunOn(kVulkan, test.run);
+  ASSERT_THAT(result, Succeeds());
+  EXPECT_THAT(WordsOf(result.outputs().snapshots(0).resources(0)), ElementsAre(1, 4));
+}
+
 TEST(Vulkan, PrintsWithAndWithoutADescriptorHeap) {
   for (const char* heap : {"",
                            "#extension GL_EXT_descriptor_heap : require\n"

@@ -29,7 +29,7 @@ constexpr auto kCrossCapabilities =
                                      "Int64ImageEXT",
                                      "AtomicFloat32AddEXT",
                                      "AtomicFloat64AddEXT",
-                                     "AtomicStorage",
+                                     
                                      "StorageBuffer16BitAccess",
                                      "UniformAndStorageBuffer16BitAccess",
                                      "StoragePushConstant16",
@@ -116,6 +116,25 @@ Reason WhyNotOptimizer(const Stage& stage, const Case& input, const Module& modu
   return WhyNotEnvironment(stage, module);
 }
 
+Reason WhyNotGlslInstructions(const Module& module) {
+  const Index index(module);
+  Reason reason;
+  ForEachInstruction(module, [&](const Instruction& instruction) {
+    const uint32_t opcode = instruction.opcode();
+    if (opcode >= spv::OpIAddCarry && opcode <= spv::OpSMulExtended &&
+        index.ShapeOf(index.TypeOf(Word(instruction, 0))).width != 32) {
+      reason = Format("GLSL has {} only for 32 bits", OpcodeName(opcode));
+    }
+    if (opcode != spv::OpVariable) return;
+    const uint32_t storage = Word(instruction, 0);
+    if ((storage == spv::StorageClassInput || storage == spv::StorageClassOutput) &&
+        !index.Decoration(instruction.result(), spv::DecorationBuiltIn)) {
+      reason = "a GLSL compute shader has no inputs or outputs of its own";
+    }
+  });
+  return reason;
+}
+
 Reason WhyNotGlsl(const Stage& stage, const Dialect& dialect, const Module& module) {
   if (dialect.version < (dialect.is_es ? 310U : 430U)) {
     return Format("GLSL {} has no compute shaders", dialect.version);
@@ -136,7 +155,7 @@ Reason WhyNotGlsl(const Stage& stage, const Dialect& dialect, const Module& modu
     }
   }
   if (!dialect.is_vulkan && Prints(module)) return "only GLSL for Vulkan has DebugPrintf";
-  return std::nullopt;
+  return WhyNotGlslInstructions(module);
 }
 
 Reason WhyNotSpirvCross(const Stage& stage, const Module& module) {

@@ -93,6 +93,27 @@ double TimeFactor(const Case& run) {
   return factor;
 }
 
+constexpr std::string_view kUniformControlFlow = "SPV_KHR_subgroup_uniform_control_flow";
+constexpr std::string_view kMaximalReconvergence = "SPV_KHR_maximal_reconvergence";
+
+// Maximal reconvergence promises all that subgroup-uniform control flow does, and lavapipe has only
+// the former. It allows fewer shapes of control flow, so the result may be invalid.
+std::optional<Module> WithMaximalReconvergence(const Module& module) {
+  const auto is_weaker = [](const Instruction& instruction) {
+    return instruction.opcode() == spv::OpExtension && Text(instruction, 0) == kUniformControlFlow;
+  };
+  if (std::ranges::none_of(module.preamble(), is_weaker)) return std::nullopt;
+  Module stronger = module;
+  for (Instruction& instruction : *stronger.mutable_preamble()) {
+    if (is_weaker(instruction)) *instruction.mutable_operands(0) = TextOperand(kMaximalReconvergence);
+    if (instruction.opcode() == spv::OpExecutionMode &&
+        Word(instruction, 1) == spv::ExecutionModeSubgroupUniformControlFlowKHR) {
+      instruction.mutable_operands(1)->set_literal(spv::ExecutionModeMaximallyReconvergesKHR);
+    }
+  }
+  return stronger;
+}
+
 }  // namespace
 
 Response Workers::AskDriver(Stage::Kind kind, const std::string& drivers, const Request& request) {
@@ -215,6 +236,13 @@ StageResult Workers::Execute(const Stage& back_end, const Case& run) {
   Request request;
   *request.mutable_run() = run;
   request.set_device(device->number);
+  if (!std::ranges::contains(device->info.extensions(), kUniformControlFlow) &&
+      std::ranges::contains(device->info.extensions(), kMaximalReconvergence)) {
+    for (Module& module : *request.mutable_run()->mutable_modules()) {
+      std::optional<Module> stronger = WithMaximalReconvergence(module);
+      if (stronger && Validate(*stronger).status() == StageResult::OK) module = *std::move(stronger);
+    }
+  }
   return std::move(*AskDriver(back_end.kind(), device->drivers, request).mutable_result());
 }
 

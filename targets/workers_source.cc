@@ -36,9 +36,33 @@ std::vector<Environment> Candidates(const Module& module) {
   return candidates;
 }
 
-bool AsksForAnotherVersion(std::string_view message) {
-  return ContainsAny(message, {"SPIR-V", "LocalSizeId", "OpEntryPoint interfaces must be",
-                               "is not allowed by Vulkan"});
+// Compiling and validating a source for one environment.
+struct Attempt {
+  // The first attempt of the highest rank is the one to keep.
+  enum Ranks : uint8_t { kWrongVersion, kWrong, kValid };
+
+  Ranks Rank() const {
+    if (complaint.empty()) return kValid;
+    return ContainsAny(complaint, {"SPIR-V", "OpEntryPoint interfaces must be",
+                                   "is not allowed by Vulkan"}) ? kWrongVersion : kWrong;
+  }
+
+  Module module;
+  StageResult result;
+  // The compiler's or the validator's.
+  std::string complaint;
+};
+
+StageResult JudgeGlsl(const Attempt& attempt) {
+  // glslang rightly compiles these, though plain Vulkan does not take the module.
+  if (ContainsAny(attempt.complaint, {"is not allowed by Vulkan", "allowed if you enable the",
+                                      "extension not supported", "Missing functionality"})) {
+    return MakeResult(StageResult::UNSUPPORTED, attempt.complaint);
+  }
+  // What is a limit for a later stage is an error in a person's own source.
+  return attempt.result.status() == StageResult::UNSUPPORTED
+             ? MakeResult(StageResult::REFUSED, attempt.complaint)
+             : attempt.result;
 }
 
 bool HasVersionLine(std::string_view glsl) {
@@ -76,6 +100,7 @@ StageResult Adopt(StageResult result, Module& module) {
     return MakeResult(StageResult::REFUSED, decoded.error());
   }
   *module.mutable_environment() = result.output().environment();
+  *module.mutable_environment() = EnvironmentOf(module);
   return result;
 }
 
@@ -126,36 +151,28 @@ StageResult Workers::CompileSource(Module& module, bool with_lines) {
     Stage zig = MakeStage(Stage::ZIG);
     zig.set_program(FindOnPath("zig"));
     if (zig.program().empty()) return MakeResult(StageResult::UNSUPPORTED, "zig is not on PATH");
-    StageResult result = Adopt(Compile(zig, source), module);
-    if (result.status() == StageResult::OK) *module.mutable_environment() = EnvironmentOf(module);
-    return result;
+    return Adopt(Compile(zig, source), module);
   }
 
   const bool is_glsl = source.language() == Artifact::GLSL;
-  const std::vector<Environment> candidates = Candidates(module);
-  std::optional<StageResult> chosen;
-  bool has_complaint = false;
-  for (const Environment& candidate : candidates) {
+  std::optional<Attempt> chosen;
+  for (const Environment& candidate : Candidates(module)) {
     *source.mutable_environment() = candidate;
-    StageResult result =
-        is_glsl ? CompileGlsl(source, with_lines) : Compile(MakeStage(Stage::ASSEMBLER), source);
-    const bool compiled = result.status() == StageResult::OK;
-    const std::string complaint =
-        compiled && candidates.size() > 1 ? Validate(result.output()).message() : result.message();
-    // The first complaint that another version would not cure is the one to show.
-    const bool is_final = !AsksForAnotherVersion(complaint);
-    if (!chosen || complaint.empty() || (is_final && !has_complaint)) chosen = std::move(result);
-    has_complaint |= is_final;
+    Attempt attempt = {.module = module};
+    attempt.result = Adopt(is_glsl ? CompileGlsl(source, with_lines)
+                                   : Compile(MakeStage(Stage::ASSEMBLER), source), attempt.module);
+    const bool compiled = attempt.result.status() == StageResult::OK;
+    attempt.complaint = compiled ? Validate(attempt.module).message() : attempt.result.message();
     // Trying on with GLSL could hide a module that glslang got wrong.
-    if (complaint.empty() || (is_final && (is_glsl || !compiled))) break;
+    const bool is_last = attempt.Rank() == Attempt::kValid ||
+                         (attempt.Rank() == Attempt::kWrong && (is_glsl || !compiled));
+    if (!chosen || attempt.Rank() > chosen->Rank()) chosen = std::move(attempt);
+    if (is_last) break;
   }
-  // What is a limit for a later stage is an error in a person's own source.
-  if (chosen->status() == StageResult::UNSUPPORTED &&
-      !ContainsAny(chosen->message(), {"extension not supported", "Missing functionality"})) {
-    chosen->set_status(StageResult::REFUSED);
-  }
-  StageResult result = Adopt(*std::move(chosen), module);
-  if (result.status() == StageResult::OK && is_glsl) {
+  StageResult result = is_glsl ? JudgeGlsl(*chosen) : chosen->result;
+  if (result.status() != StageResult::OK) return result;
+  module = std::move(chosen->module);
+  if (is_glsl) {
     module.mutable_source()->set_text(source.bytes());
     if (with_lines) RelocateLines(module);
   }

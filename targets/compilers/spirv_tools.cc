@@ -207,10 +207,9 @@ StageResult RunSpirvVal(const Stage& stage, const Artifact& input) {
 }
 
 StageResult RunAssembler(const Stage& stage, const Artifact& input) {
-  const Result<spv_target_env> environment = TargetEnvironment(stage);
-  if (!environment) return MakeResult(StageResult::MISUSED, environment.error());
   std::string errors;
-  spvtools::SpirvTools tools(*environment);
+  // An older environment would call a later instruction unknown. The validator explains it better.
+  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
   tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t& position,
                                const char* message) {
     errors += Format("{}:{}: {}\n", InputFileName(Artifact::ASSEMBLY), position.line + 1, message);
@@ -220,6 +219,7 @@ StageResult RunAssembler(const Stage& stage, const Artifact& input) {
                                ? SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS
                                : SPV_TEXT_TO_BINARY_OPTION_NONE;
   if (!tools.Assemble(input.bytes(), &words, options)) return DiagnoseRefusal(stage, errors);
+  words[1] = input.environment().spirv_version();
   return DiagnoseOutput(stage, input, ToBytes(words));
 }
 

@@ -44,18 +44,19 @@ std::vector<Context> Context::OpenAll(bool is_es) {
   std::vector<Context> contexts;
   for (EGLDeviceEXT device : std::span(devices).first(count)) {
     Context context;
-    context.is_es_ = is_es;
-    if (context.Open(device)) contexts.push_back(std::move(context));
+    if (context.Open(device, is_es) || (is_es && context.Open(device, false) && context.StandInForEs())) {
+      contexts.push_back(std::move(context));
+    }
   }
   return contexts;
 }
 
-bool Context::Open(void* device) {
+bool Context::Open(void* device, bool is_es) {
   display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
   if (eglInitialize(display_, nullptr, nullptr) == EGL_FALSE) return false;
-  eglBindAPI(is_es_ ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
+  eglBindAPI(is_es ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
   // Some drivers give exactly the version that is asked for, so the highest is tried first.
-  for (const int version : is_es_ ? std::vector{32, 31} : std::vector{46, 45, 44, 43}) {
+  for (const int version : is_es ? std::vector{32, 31} : std::vector{46, 45, 44, 43}) {
     const std::array<EGLint, 5> attributes = {EGL_CONTEXT_MAJOR_VERSION, version / 10,
                                               EGL_CONTEXT_MINOR_VERSION, version % 10, EGL_NONE};
     context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data());
@@ -99,6 +100,15 @@ void Context::Describe() {
   for (const auto& [extension, capability] : kExtensionCapabilities) {
     if (Has(extension)) info_.add_capabilities(capability);
   }
+}
+
+// The bundled Mesa is built without GLES, and yet compiles GLSL ES with the same code.
+bool Context::StandInForEs() {
+  const int minor = Has("GL_ARB_ES3_2_compatibility") ? 2 : 1;
+  info_.set_api_version(Format("3.{}, in a GL {} context", minor, info_.api_version()));
+  info_.set_glsl_version(300 + 10 * minor);
+  info_.clear_capabilities();
+  return Has("GL_ARB_ES3_1_compatibility");
 }
 
 void Context::MakeCurrent() const {

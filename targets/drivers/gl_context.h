@@ -37,10 +37,10 @@ class Context {
   const DeviceInfo& info() const { return info_; }
 
  private:
-  bool Open(void* device);
+  bool Open(void* device, bool is_es);
+  bool StandInForEs();
   void Describe();
 
-  bool is_es_ = false;
   EGLDisplay display_ = EGL_NO_DISPLAY;
   EGLContext context_ = EGL_NO_CONTEXT;
   // GL's and SPIR-V's.

@@ -78,8 +78,12 @@ DeviceInfo Describe(const PhysicalDevice& device) {
   info.set_has_scalar_layout(device.Has("scalarBlockLayout"));
   std::set<uint32_t> capabilities;
   for (const Enabler& enabler : Enablers()) {
-    const grammar::Entry* entry = grammar::OperandKind("Capability").Find(enabler.spirv);
-    if (entry != nullptr && device.Has(enabler.name)) capabilities.insert(entry->value);
+    if (!device.Has(enabler.name)) continue;
+    if (const grammar::Entry* entry = grammar::OperandKind("Capability").Find(enabler.spirv)) {
+      capabilities.insert(entry->value);
+    } else if (enabler.spirv.starts_with("SPV_") && !std::ranges::contains(info.extensions(), enabler.spirv)) {
+      info.add_extensions(std::string(enabler.spirv));
+    }
   }
   info.mutable_capabilities()->Add(capabilities.begin(), capabilities.end());
   return info;

@@ -67,10 +67,8 @@ VkPipelineShaderStageCreateFlags SubgroupFlags(const PhysicalDevice& device,
   const uint32_t size = varies               ? device.size_control.maxSubgroupSize
                         : required_size != 0 ? required_size
                                              : device.subgroups.subgroupSize;
-  if (footprint.workgroup_size[0] % size != 0) {
-    ThrowUnsupported(
-        Format("full subgroups need a workgroup width that is a multiple of {}", size));
-  }
+  // Scripts ask for this where Vulkan forbids it, since such a row cannot fill its subgroups.
+  if (footprint.workgroup_size[0] % size != 0) return flags;
   return flags | VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
 }
 
