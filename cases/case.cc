@@ -158,7 +158,13 @@ ByteRange BoundRange(const Case& run, const Binding& binding) {
 Environment EnvironmentOf(const Module& module) {
   const Environment& stated = module.environment();
   const uint32_t spirv = std::min((module.version() >> 8) & 0xff, 6U);
-  const uint32_t vulkan = stated.spirv_version() != 0 ? std::min(stated.vulkan_minor(), 4U) : 1;
+  uint32_t vulkan = stated.spirv_version() != 0 ? std::min(stated.vulkan_minor(), 4U) : 1;
+  for (const Instruction& instruction : module.preamble()) {
+    if (instruction.opcode() == spv::OpExecutionModeId &&
+        Word(instruction, 1) == spv::ExecutionModeLocalSizeId) {
+      vulkan = std::max(vulkan, 3U);
+    }
+  }
   return MakeEnvironment(stated.api(), spirv, std::max(vulkan, kVulkanForSpirv[spirv]));
 }
 

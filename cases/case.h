@@ -32,7 +32,7 @@ struct ByteRange {
 ByteRange BoundRange(const Case& run, const Binding& binding);
 
 // Where a compiled module is validated and run: its stated environment, else Vulkan 1.1, raised
-// to what its SPIR-V version needs.
+// to what its SPIR-V version and LocalSizeId need.
 Environment EnvironmentOf(const Module& module);
 
 // SPIRV-Tools' names: "vulkan1.1", "vulkan1.1spv1.4", "opengl4.5". Parsing also takes "spv1.N".
