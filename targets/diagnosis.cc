@@ -16,13 +16,12 @@ constexpr int kMaxFrames = 8;
 
 bool IsUsageError(std::string_view printed) {
   const std::string text = "\n" + Lowercase(printed);
-  return ContainsAny(
-      text,
-      {"\nusage:", "for usage)", "unknown flag", "unknown option", "unknown argument",
-       "unrecognized option", "unrecognized argument", "invalid option", "is not a valid flag",
-       "invalid argument for --", "must have a positive integer argument",
-       "more than one input file", "missing argument to", "does not take any arguments",
-       "--target-env", "unrecognized target env"});
+  return ContainsAny(text, {"\nusage:", "for usage)", "unknown flag", "unknown option",
+                            "unknown argument", "unrecognized option", "unrecognized argument",
+                            "invalid option", "is not a valid flag", "invalid argument for --",
+                            "must have a positive integer argument", "more than one input file",
+                            "missing argument to", "does not take any arguments", "--target-env",
+                            "unrecognized target env"});
 }
 
 // What SPIRV-Tools says of things that came after its release.
@@ -50,9 +49,10 @@ bool IsGlslangLimit(std::string_view printed) {
 
 // Its other errors, such as "Bad cast", are failures to translate what it claims to.
 bool IsSpirvCrossLimit(std::string_view printed) {
-  return ContainsAny(Lowercase(printed), {"not support", "unsupported", "only support", "require",
-                                          "cannot be expressed", "not implemented", "unimplemented",
-                                          "not available", "only available", "at least", "legacy", "must be a literal"});
+  return ContainsAny(Lowercase(printed),
+                     {"not support", "unsupported", "only support", "require",
+                      "cannot be expressed", "not implemented", "unimplemented", "not available",
+                      "only available", "at least", "legacy", "must be a literal"});
 }
 
 bool IsDocumentedLimit(const Stage& stage, std::string_view printed) {

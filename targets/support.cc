@@ -29,7 +29,7 @@ constexpr auto kCrossCapabilities =
                                      "Int64ImageEXT",
                                      "AtomicFloat32AddEXT",
                                      "AtomicFloat64AddEXT",
-                                     
+
                                      "StorageBuffer16BitAccess",
                                      "UniformAndStorageBuffer16BitAccess",
                                      "StoragePushConstant16",

@@ -105,7 +105,8 @@ std::optional<Module> WithMaximalReconvergence(const Module& module) {
   if (std::ranges::none_of(module.preamble(), is_weaker)) return std::nullopt;
   Module stronger = module;
   for (Instruction& instruction : *stronger.mutable_preamble()) {
-    if (is_weaker(instruction)) *instruction.mutable_operands(0) = TextOperand(kMaximalReconvergence);
+    if (is_weaker(instruction))
+      *instruction.mutable_operands(0) = TextOperand(kMaximalReconvergence);
     if (instruction.opcode() == spv::OpExecutionMode &&
         Word(instruction, 1) == spv::ExecutionModeSubgroupUniformControlFlowKHR) {
       instruction.mutable_operands(1)->set_literal(spv::ExecutionModeMaximallyReconvergesKHR);
@@ -240,7 +241,8 @@ StageResult Workers::Execute(const Stage& back_end, const Case& run) {
       std::ranges::contains(device->info.extensions(), kMaximalReconvergence)) {
     for (Module& module : *request.mutable_run()->mutable_modules()) {
       std::optional<Module> stronger = WithMaximalReconvergence(module);
-      if (stronger && Validate(*stronger).status() == StageResult::OK) module = *std::move(stronger);
+      if (stronger && Validate(*stronger).status() == StageResult::OK)
+        module = *std::move(stronger);
     }
   }
   return std::move(*AskDriver(back_end.kind(), device->drivers, request).mutable_result());

@@ -43,8 +43,10 @@ struct Attempt {
 
   Ranks Rank() const {
     if (complaint.empty()) return kValid;
-    return ContainsAny(complaint, {"SPIR-V", "OpEntryPoint interfaces must be",
-                                   "is not allowed by Vulkan"}) ? kWrongVersion : kWrong;
+    return ContainsAny(complaint,
+                       {"SPIR-V", "OpEntryPoint interfaces must be", "is not allowed by Vulkan"})
+               ? kWrongVersion
+               : kWrong;
   }
 
   Module module;
@@ -159,8 +161,9 @@ StageResult Workers::CompileSource(Module& module, bool with_lines) {
   for (const Environment& candidate : Candidates(module)) {
     *source.mutable_environment() = candidate;
     Attempt attempt = {.module = module};
-    attempt.result = Adopt(is_glsl ? CompileGlsl(source, with_lines)
-                                   : Compile(MakeStage(Stage::ASSEMBLER), source), attempt.module);
+    attempt.result = Adopt(
+        is_glsl ? CompileGlsl(source, with_lines) : Compile(MakeStage(Stage::ASSEMBLER), source),
+        attempt.module);
     const bool compiled = attempt.result.status() == StageResult::OK;
     attempt.complaint = compiled ? Validate(attempt.module).message() : attempt.result.message();
     // Trying on with GLSL could hide a module that glslang got wrong.

@@ -44,7 +44,8 @@ std::vector<Context> Context::OpenAll(bool is_es) {
   std::vector<Context> contexts;
   for (EGLDeviceEXT device : std::span(devices).first(count)) {
     Context context;
-    if (context.Open(device, is_es) || (is_es && context.Open(device, false) && context.StandInForEs())) {
+    if (context.Open(device, is_es) ||
+        (is_es && context.Open(device, false) && context.StandInForEs())) {
       contexts.push_back(std::move(context));
     }
   }

@@ -81,7 +81,8 @@ DeviceInfo Describe(const PhysicalDevice& device) {
     if (!device.Has(enabler.name)) continue;
     if (const grammar::Entry* entry = grammar::OperandKind("Capability").Find(enabler.spirv)) {
       capabilities.insert(entry->value);
-    } else if (enabler.spirv.starts_with("SPV_") && !std::ranges::contains(info.extensions(), enabler.spirv)) {
+    } else if (enabler.spirv.starts_with("SPV_") &&
+               !std::ranges::contains(info.extensions(), enabler.spirv)) {
       info.add_extensions(std::string(enabler.spirv));
     }
   }

@@ -17,7 +17,8 @@
 namespace sieve {
 namespace {
 
-// Drivers and compilers leak. A worker that has grown by this much is replaced.
+// Drivers and compilers leak. A worker that has grown by this much since its first answer is
+// replaced.
 constexpr int64_t kMaxGrowthKibibytes = 512 << 10;
 
 bool ReceiveBytes(int socket, char* bytes, size_t size, const AwaitSocket& await) {
@@ -103,11 +104,12 @@ int ServeRequests(const std::function<Response(const Request&)>& answer) {
     return 2;
   }
   InstallSignalHandlers();
-  const int64_t first_peak = PeakKibibytes();
+  int64_t first_peak = 0;
   for (Request request; ReceiveMessage(kChannelDescriptor, request);) {
     const double start = CpuSeconds();
     Response response = answer(request);
     response.mutable_result()->set_cpu_seconds(CpuSeconds() - start);
+    if (first_peak == 0) first_peak = PeakKibibytes();
     if (PeakKibibytes() - first_peak > kMaxGrowthKibibytes) response.set_is_spent(true);
     if (!SendMessage(kChannelDescriptor, response)) break;
   }

@@ -76,11 +76,9 @@ void KillGroupOnHangUp(int pipe_end, pid_t group) {
   fcntl(pipe_end, F_SETFL, O_ASYNC);
 }
 
-void LimitFiles(pid_t id) {
-  const rlimit no_core = {0, 0};
-  const rlimit file_size = {4 * kMaxFileBytes, 4 * kMaxFileBytes};
-  prlimit(id, RLIMIT_CORE, &no_core, nullptr);
-  prlimit(id, RLIMIT_FSIZE, &file_size, nullptr);
+void SetLimit(pid_t id, decltype(RLIMIT_CORE) resource, uint64_t value) {
+  const rlimit limit = {value, value};
+  prlimit(id, resource, &limit, nullptr);
 }
 
 // A shell reports its command's signal as 128 plus the number. Zero if there was none.
@@ -106,7 +104,9 @@ Result<std::unique_ptr<Process>> Process::Start(const std::vector<std::string>& 
   process->lifeline_ = lifeline[1];
   if (error == 0) {
     KillGroupOnHangUp(lifeline[0], process->id_);
-    LimitFiles(process->id_);
+    SetLimit(process->id_, RLIMIT_CORE, 0);
+    // Not for workers: software drivers keep device memory in files.
+    if (channel < 0) SetLimit(process->id_, RLIMIT_FSIZE, 4 * kMaxFileBytes);
     fcntl(output[0], F_SETFL, O_NONBLOCK);
   }
   close(output[1]);
