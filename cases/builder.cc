@@ -62,6 +62,8 @@ bool SameButForResult(const Instruction& first, const Instruction& second) {
          });
 }
 
+}  // namespace
+
 uint32_t CapabilityOf(Shape shape) {
   const bool is_float = shape.kind == Shape::Kind::kFloat;
   if (shape.width == 8) return spv::CapabilityInt8;
@@ -69,8 +71,6 @@ uint32_t CapabilityOf(Shape shape) {
   if (shape.width == 64) return is_float ? spv::CapabilityFloat64 : spv::CapabilityInt64;
   return spv::CapabilityShader;
 }
-
-}  // namespace
 
 Builder::Builder(Module& module) : Index(module), module_(&module) {
   if (module.id_bound() == 0) module.set_id_bound(1);

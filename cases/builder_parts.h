@@ -30,6 +30,9 @@ int EraseIf(google::protobuf::RepeatedPtrField<Element>& list, Predicate matches
   return removed;
 }
 
+// The capability that a scalar or vector type needs; Shader for the plain ones.
+uint32_t CapabilityOf(Shape shape);
+
 inline void AppendOperands(Instruction& instruction, WordList ids, WordList literals) {
   for (const Id id : ids) instruction.add_operands()->set_id(id);
   for (const uint32_t literal : literals) instruction.add_operands()->set_literal(literal);

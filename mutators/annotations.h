@@ -1,0 +1,14 @@
+#ifndef MUTATORS_ANNOTATIONS_H_
+#define MUTATORS_ANNOTATIONS_H_
+
+#include "cases/builder.h"
+#include "cases/random.h"
+
+namespace sieve {
+
+// Adds names and line numbers, which mean nothing but which every pass must carry along.
+void AddDebugInformation(Builder& builder, Random& random);
+
+}  // namespace sieve
+
+#endif  // MUTATORS_ANNOTATIONS_H_

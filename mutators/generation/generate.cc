@@ -1,0 +1,73 @@
+#include "mutators/generation/generate.h"
+
+#include "cases/case.h"
+#include "mutators/annotations.h"
+#include "mutators/block_order.h"
+#include "mutators/generation/statements.h"
+
+namespace sieve {
+namespace {
+
+// Some statements may add nothing, so size alone would not end the entry point.
+constexpr uint32_t kMostStatementsPerInstruction = 4;
+
+void AddExecutionMode(Builder& builder, Id entry, uint32_t mode, WordList operands = {}) {
+  Instruction added =
+      MakeInstruction(spv::OpExecutionMode, 0, 0, {IdOperand(entry), LiteralOperand(mode)});
+  for (const uint32_t operand : operands) added.add_operands()->set_literal(operand);
+  builder.AddToPreamble(std::move(added));
+}
+
+void StartEntryPoint(Generator& generator) {
+  Builder& builder = generator.builder;
+  const Swarm& swarm = generator.swarm;
+  builder.RequireCapability(spv::CapabilityShader);
+  builder.AddToPreamble(MakeInstruction(
+      spv::OpMemoryModel, 0, 0,
+      {LiteralOperand(spv::AddressingModelLogical), LiteralOperand(spv::MemoryModelGLSL450)}));
+  const Id entry = builder.StartFunction(builder.VoidType(), {}).header(0).result();
+  builder.AddToPreamble(MakeInstruction(
+      spv::OpEntryPoint, 0, 0,
+      {LiteralOperand(spv::ExecutionModelGLCompute), IdOperand(entry), TextOperand("main")}));
+  const auto [x, y, z] = swarm.local_size;
+  AddExecutionMode(builder, entry, spv::ExecutionModeLocalSize, {x, y, z});
+  // These need device extensions, so they suit only targets that take everything.
+  if (!swarm.profile->capabilities && !swarm.profile->glsl_expressible &&
+      generator.Sometimes(Feature::kSubgroups, 4)) {
+    builder.RequireExtension("SPV_KHR_subgroup_uniform_control_flow");
+    AddExecutionMode(builder, entry, spv::ExecutionModeSubgroupUniformControlFlowKHR);
+    generator.reconvergence_is_promised = true;
+  }
+  EnterFunction(generator);
+  generator.frame.in_lockstep = swarm.Has(Feature::kSubgroups) || swarm.Has(Feature::kSharedMemory);
+}
+
+}  // namespace
+
+Case GenerateFromSwarm(Random& random, const Swarm& swarm) {
+  Case made = NewCase();
+  Module& module = *made.add_modules();
+  module.set_version(SpirvVersion(swarm.spirv_minor));
+  Builder builder(module);
+  Harness harness(made, builder, random, swarm);
+  Generator generator(builder, random, swarm, &harness);
+  StartEntryPoint(generator);
+  DeclareRegions(generator);
+  // Declarations alone may fill a small case.
+  generator.size_limit =
+      std::max(generator.size_limit, generator.Size() + (swarm.instructions / 2));
+  for (uint32_t left = kMostStatementsPerInstruction * swarm.instructions;
+       left > 0 && generator.frame.is_open && !generator.IsFull(); --left) {
+    AddStatement(generator);
+  }
+  LeaveFunction(generator, true);
+  generator.OutputLeftovers();
+  harness.Finish();
+  if (swarm.Has(Feature::kBlockOrder)) {
+    for (Function& function : *module.mutable_functions()) ShuffleBlocks(function, random);
+  }
+  if (swarm.Has(Feature::kDebugInfo)) AddDebugInformation(builder, random);
+  return made;
+}
+
+}  // namespace sieve

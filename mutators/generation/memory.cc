@@ -1,0 +1,261 @@
+#include "mutators/generation/memory.h"
+
+#include <algorithm>
+
+#include "mutators/generation/flow.h"
+#include "mutators/generation/statements.h"
+
+namespace sieve {
+namespace {
+
+uint32_t StorageOf(const Builder& builder, Id pointer) {
+  return Word(builder.Definition(builder.TypeOf(pointer)), 0);
+}
+
+Location LocationOf(const Builder& builder, const Value& pointer) {
+  return {pointer.id, {}, builder.Pointee(pointer.type), pointer.kind == Value::Kind::kPointer};
+}
+
+std::optional<Location> FindPointer(Generator& generator, bool is_local) {
+  const auto found = generator.Find([&](const Value& value) {
+    return value.kind >= Value::Kind::kPointer &&
+           (StorageOf(generator.builder, value.id) == spv::StorageClassFunction) == is_local;
+  });
+  return found ? std::optional(LocationOf(generator.builder, *found)) : std::nullopt;
+}
+
+// Some variable or earlier pointer that holds exactly that type.
+std::optional<Location> FindHolder(Generator& generator, Id type) {
+  const auto found = generator.Find([&](const Value& value) {
+    return value.kind >= Value::Kind::kPointer && generator.builder.Pointee(value.type) == type;
+  });
+  if (found) return LocationOf(generator.builder, *found);
+  for (const Region& region : generator.regions) {
+    if (region.type == type) return LocationOf(generator, region);
+  }
+  return std::nullopt;
+}
+
+std::vector<uint32_t> DrawMemoryAccess(Generator& generator) {
+  if (!generator.Sometimes(Feature::kHints, 25)) return {};
+  return {
+      generator.random.Pick<uint32_t>({spv::MemoryAccessMaskNone, spv::MemoryAccessVolatileMask})};
+}
+
+Id Load(Generator& generator, Id pointer, Id type) {
+  const Id loaded = generator.Compute(spv::OpLoad, type, {pointer}, DrawMemoryAccess(generator));
+  DecorateResult(generator, loaded);
+  return loaded;
+}
+
+void Store(Generator& generator, Id pointer, Id value) {
+  generator.builder.Emit(spv::OpStore, 0, {pointer, value}, DrawMemoryAccess(generator));
+}
+
+bool HoldsMatrix(const Builder& builder, Id type) {
+  if (builder.OpcodeOf(type) == spv::OpTypeMatrix) return true;
+  for (uint32_t member = 0; member < builder.MemberCount(type); ++member) {
+    if (HoldsMatrix(builder, builder.MemberType(type, member))) return true;
+  }
+  return false;
+}
+
+// Chooses at run time between two places in one buffer.
+void AddVariablePointer(Generator& generator, const Region& region) {
+  Builder& builder = generator.builder;
+  if (HoldsMatrix(builder, region.type)) return;
+  std::array<Location, 2> places = {LocationOf(generator, region), LocationOf(generator, region)};
+  for (Location& place : places) Descend(generator, place, true);
+  if (places[0].type != places[1].type) return;
+  builder.RequireCapability(spv::CapabilityVariablePointersStorageBuffer);
+  const std::vector<Id> operands = {DrawCondition(generator), EmitPointer(generator, places[0]),
+                                    EmitPointer(generator, places[1])};
+  const Id chosen = builder.Emit(spv::OpSelect, builder.TypeOf(operands[1]), operands);
+  AddAccess(generator, {generator.Offer(chosen, Value::Kind::kPointer), {}, places[0].type, true});
+}
+
+void OutputContents(Generator& generator, const Location& whole) {
+  const bool reads_parts =
+      generator.builder.ShapeOf(whole.type).count == 0 && generator.random.OneIn(2);
+  for (int left = reads_parts ? 2 : 1; left > 0; --left) {
+    Location part = whole;
+    if (reads_parts) Descend(generator, part, true);
+    generator.Output(generator.builder.Load(EmitPointer(generator, part)));
+  }
+}
+
+}  // namespace
+
+Location LocationOf(Generator& generator, const Region& region) {
+  Location location = {region.variable, {}, region.type, region.is_writable};
+  if (!region.is_per_invocation) return location;
+  if (region.storage == spv::StorageClassWorkgroup) {
+    location.indices = {generator.frame.local_index};
+  } else {
+    location.indices = {generator.builder.Uint(0), generator.frame.global_index};
+  }
+  return location;
+}
+
+void Descend(Generator& generator, Location& location, bool to_scalar) {
+  Builder& builder = generator.builder;
+  Random& random = generator.random;
+  // Vulkan wants indices into push constants to be uniform.
+  const bool may_vary = StorageOf(builder, location.base) != spv::StorageClassPushConstant;
+  while (const uint32_t count = builder.MemberCount(location.type)) {
+    const bool is_whole_block =
+        location.indices.empty() && (builder.Decoration(location.type, spv::DecorationBlock) ||
+                                     builder.Decoration(location.type, spv::DecorationBufferBlock));
+    const bool is_vector = builder.ShapeOf(location.type).count != 0;
+    if (!to_scalar && !is_whole_block && random.Percent(is_vector ? 55 : 25)) return;
+    const uint32_t member = random.Below(count);
+    const bool is_dynamic = may_vary && builder.OpcodeOf(location.type) != spv::OpTypeStruct &&
+                            random.Percent(generator.frame.counter.bound != 0 ? 65 : 25);
+    if (is_dynamic) {
+      location.indices.push_back(generator.IndexBelow(count));
+    } else {
+      const Id type =
+          builder.TypeFor(random.Percent(generator.swarm.signed_percent) ? kIntShape : kUintShape);
+      location.indices.push_back(builder.Constant(type, member));
+    }
+    location.type = builder.MemberType(location.type, member);
+  }
+}
+
+Id EmitPointer(Generator& generator, const Location& location) {
+  Builder& builder = generator.builder;
+  Id pointer = location.base;
+  for (auto next = location.indices.begin(); next != location.indices.end();) {
+    const bool is_split = generator.Sometimes(Feature::kPointerCopies, 3);
+    const auto end = is_split ? next + 1 : location.indices.end();
+    pointer = builder.AccessChain(pointer, std::vector(next, end));
+    if (generator.Sometimes(Feature::kPointerCopies, 4)) {
+      builder.MutableDefinition(pointer).set_opcode(spv::OpInBoundsAccessChain);
+    }
+    next = end;
+  }
+  if (generator.Sometimes(Feature::kPointerCopies, 5)) {
+    const uint32_t opcode = generator.random.OneIn(4) ? spv::OpAccessChain : spv::OpCopyObject;
+    pointer = builder.Emit(opcode, builder.TypeOf(pointer), {pointer});
+  }
+  return pointer;
+}
+
+void AddAccess(Generator& generator, Location location) {
+  Builder& builder = generator.builder;
+  Random& random = generator.random;
+  Descend(generator, location, false);
+  const Id type = location.type;
+  const Id pointer = EmitPointer(generator, location);
+  const bool is_push_constant = StorageOf(builder, pointer) == spv::StorageClassPushConstant;
+  if (pointer != location.base && !is_push_constant && random.OneIn(4)) {
+    generator.Offer(pointer,
+                    location.is_writable ? Value::Kind::kPointer : Value::Kind::kReadOnlyPointer);
+  }
+  const uint32_t choice = location.is_writable ? random.Below(10) : 0;
+  if (choice < 4) {
+    Load(generator, pointer, type);
+  } else if (choice < 6 && IsInt(builder.ShapeOf(type))) {
+    const Id change = generator.Any(type);
+    const Id old = generator.Use(Load(generator, pointer, type));
+    const uint32_t opcode = random.Pick({spv::OpIAdd, spv::OpISub, spv::OpBitwiseXor});
+    Store(generator, pointer, builder.Emit(opcode, type, {old, change}));
+  } else if (const auto source = choice < 7 ? FindHolder(generator, type) : std::nullopt) {
+    const Id from = EmitPointer(generator, *source);
+    // The two may overlap, unless they are in different storage classes or are both variables.
+    const bool are_apart = StorageOf(builder, from) != StorageOf(builder, pointer) ||
+                           (from != pointer && builder.OpcodeOf(from) == spv::OpVariable &&
+                            builder.OpcodeOf(pointer) == spv::OpVariable);
+    if (are_apart && generator.Has(Feature::kPointerCopies)) {
+      builder.Emit(spv::OpCopyMemory, 0, {pointer, from});
+    } else {
+      Store(generator, pointer, builder.Load(from));
+    }
+  } else {
+    Store(generator, pointer, random.OneIn(4) ? generator.Any(type) : generator.Recent(type));
+  }
+}
+
+const Region* DrawRegion(Generator& generator, WordList storage_classes) {
+  std::vector<const Region*> choices;
+  for (const Region& region : generator.regions) {
+    if (std::ranges::contains(storage_classes, region.storage)) choices.push_back(&region);
+  }
+  return choices.empty() ? nullptr : generator.random.Pick(choices);
+}
+
+Id AddLocalVariable(Generator& generator, Id type) {
+  Builder& builder = generator.builder;
+  Random& random = generator.random;
+  const bool has_initializer = random.OneIn(3);
+  const Id variable = builder.LocalVariable(type, has_initializer ? generator.Constant(type) : 0);
+  if (builder.ShapeOf(type).width == 32 && generator.Sometimes(Feature::kRelaxedPrecision, 3)) {
+    builder.Decorate(variable, spv::DecorationRelaxedPrecision);
+  }
+  if (!has_initializer) {
+    const uint32_t count = builder.MemberCount(type);
+    const auto source = random.OneIn(2) ? FindHolder(generator, type) : std::nullopt;
+    if (source) {
+      builder.Store(variable, builder.Load(EmitPointer(generator, *source)));
+    } else if (count != 0 && random.OneIn(4)) {
+      for (uint32_t member = 0; member < count; ++member) {
+        const Id value = generator.Any(builder.MemberType(type, member));
+        builder.Store(builder.AccessChain(variable, {builder.Uint(member)}), value);
+      }
+    } else {
+      builder.Store(variable, generator.Any(type));
+    }
+  }
+  return generator.Offer(variable, Value::Kind::kPointer);
+}
+
+void AddLocalAccess(Generator& generator) {
+  const std::optional<Location> found = FindPointer(generator, true);
+  if (found && !generator.random.OneIn(6)) {
+    AddAccess(generator, *found);
+  } else {
+    AddLocalVariable(generator, generator.DrawType());
+  }
+}
+
+void AddPrivateAccess(Generator& generator) {
+  if (const Region* region = DrawRegion(generator, {spv::StorageClassPrivate})) {
+    AddAccess(generator, LocationOf(generator, *region));
+  }
+}
+
+void AddBufferAccess(Generator& generator) {
+  const std::optional<Location> earlier = FindPointer(generator, false);
+  const Region* region = DrawRegion(
+      generator,
+      {spv::StorageClassStorageBuffer, spv::StorageClassUniform, spv::StorageClassPushConstant});
+  if (earlier && generator.random.OneIn(3)) {
+    AddAccess(generator, *earlier);
+  } else if (region == nullptr) {
+    return;
+  } else if (region->storage == spv::StorageClassStorageBuffer &&
+             generator.Sometimes(Feature::kVariablePointers, 2)) {
+    AddVariablePointer(generator, *region);
+  } else {
+    AddAccess(generator, LocationOf(generator, *region));
+  }
+}
+
+void OutputVariables(Generator& generator, bool with_globals) {
+  if (generator.harness == nullptr) return;
+  for (const Value& value : std::vector(generator.frame.scope)) {
+    if (generator.builder.OpcodeOf(value.id) == spv::OpVariable && !generator.random.OneIn(6)) {
+      OutputContents(generator, LocationOf(generator.builder, value));
+    }
+  }
+  for (const Region& region : generator.regions) {
+    const bool is_hidden =
+        region.storage == spv::StorageClassPrivate || region.storage == spv::StorageClassWorkgroup;
+    // A Private variable that only one function uses is one that compilers make local.
+    if (with_globals && is_hidden && !generator.random.OneIn(3)) {
+      OutputContents(generator, LocationOf(generator, region));
+    }
+  }
+}
+
+}  // namespace sieve

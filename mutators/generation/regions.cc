@@ -1,0 +1,90 @@
+// The global variables and buffers that statements share.
+
+#include "mutators/generation/memory.h"
+#include "mutators/generation/statements.h"
+
+namespace sieve {
+namespace {
+
+// The least that Vulkan promises.
+constexpr uint32_t kPushConstantBytes = 128;
+
+void DeclarePrivate(Generator& generator) {
+  const Id type = generator.DrawType();
+  const Id initializer = generator.random.Percent(60) ? generator.Constant(type) : 0;
+  const Id variable = generator.builder.GlobalVariable(spv::StorageClassPrivate, type, initializer);
+  if (initializer == 0) generator.builder.Store(variable, generator.Any(type));
+  generator.regions.push_back({variable, spv::StorageClassPrivate, type, true});
+}
+
+void DeclareShared(Generator& generator, Id type) {
+  Builder& builder = generator.builder;
+  const bool is_array = generator.frame.local_index != 0;
+  const Id whole = is_array ? builder.ArrayType(type, generator.swarm.WorkgroupSize()) : type;
+  const Region region = {builder.GlobalVariable(spv::StorageClassWorkgroup, whole),
+                         spv::StorageClassWorkgroup, type, true, is_array};
+  const Id value = generator.Recent(type);
+  builder.Store(EmitPointer(generator, LocationOf(generator, region)), value);
+  generator.regions.push_back(region);
+}
+
+void DeclareBuffer(Generator& generator, Binding::Kind kind) {
+  Builder& builder = generator.builder;
+  Random& random = generator.random;
+  Harness& harness = *generator.harness;
+  const bool is_writable = kind == Binding::STORAGE_BUFFER;
+  const auto draw_leaf = [&] {
+    Shape shape = generator.DrawShape();
+    if (IsBool(shape)) shape = WithCount(kUintShape, shape.count);
+    return shape.width >= 32 || (is_writable && harness.Stores(shape)) ? shape
+                                                                       : WithWidth(shape, 32);
+  };
+  // GLSL has no way to ask for other strides.
+  const bool has_gaps = !generator.swarm.profile->glsl_expressible && random.OneIn(3);
+  LayoutMaker maker(builder, kind == Binding::UNIFORM_BUFFER, has_gaps ? &random : nullptr);
+  std::vector<Layout> members(random.Between(1, 3));
+  for (Layout& member : members) {
+    Id plain = 0;
+    if (generator.Has(Feature::kAggregates) && random.Percent(70)) {
+      plain = generator.NewAggregateType(draw_leaf, random.Between(1, 2));
+    } else {
+      plain = builder.TypeFor(draw_leaf());
+      if (random.OneIn(3)) plain = builder.ArrayType(plain, random.Between(4, 8));
+    }
+    member = maker.LayOut(plain, generator.UsualDomain());
+    if (member.type != plain && generator.Has(Feature::kAggregates)) {
+      generator.aggregate_types.push_back(plain);
+      generator.twin_types.emplace_back(member.type, plain);
+    }
+  }
+  Layout block = maker.Struct(members);
+  if (kind == Binding::PUSH_CONSTANTS && block.size > kPushConstantBytes) return;
+  const Id type = block.type;
+  const bool is_per_invocation = is_writable && generator.frame.global_index != 0;
+  if (is_per_invocation) {
+    const Layout records = maker.Array(block, generator.swarm.Invocations(), true);
+    block = maker.Struct({&records, 1});
+  }
+  const Id variable = harness.AddBuffer(kind, block);
+  const uint32_t storage = Word(builder.Definition(variable), 0);
+  generator.regions.push_back({variable, storage, type, is_writable, is_per_invocation});
+}
+
+}  // namespace
+
+void DeclareRegions(Generator& generator) {
+  Random& random = generator.random;
+  if (generator.Has(Feature::kBuffers) || generator.Has(Feature::kAtomics)) {
+    DeclareBuffer(generator, Binding::STORAGE_BUFFER);
+  }
+  if (generator.Sometimes(Feature::kBuffers, 3)) DeclareBuffer(generator, Binding::UNIFORM_BUFFER);
+  if (generator.Sometimes(Feature::kBuffers, 4)) DeclareBuffer(generator, Binding::PUSH_CONSTANTS);
+  for (int left = generator.Has(Feature::kPrivates) ? random.Between(1, 3) : 0; left > 0; --left) {
+    DeclarePrivate(generator);
+  }
+  if (generator.Has(Feature::kSharedMemory)) DeclareShared(generator, generator.DrawType());
+  if (generator.Sometimes(Feature::kAtomics, 2))
+    DeclareShared(generator, generator.builder.UintType());
+}
+
+}  // namespace sieve

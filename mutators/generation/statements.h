@@ -1,0 +1,71 @@
+// The kinds of statement. Each adds code at the current place, which must be open, or does nothing
+// if it does not fit there.
+
+#ifndef MUTATORS_GENERATION_STATEMENTS_H_
+#define MUTATORS_GENERATION_STATEMENTS_H_
+
+#include "mutators/generation/generator.h"
+
+namespace sieve {
+
+// One of the swarm's kinds.
+void AddStatement(Generator& generator);
+// As many as suit the arm of a branch or the body of a loop; they may close the block.
+void AddStatements(Generator& generator);
+
+// arithmetic.cc
+void AddArithmetic(Generator& generator);
+void AddOperation(Generator& generator, const Operation& operation);
+// Gives a result the decorations that the swarm asks for and that its opcode takes.
+void DecorateResult(Generator& generator, Id result);
+
+// shaped_arithmetic.cc: operations whose operands follow rules of their own.
+void AddShapedOperation(Generator& generator, const Operation& operation);
+
+// composites.cc
+void AddCompositeOperation(Generator& generator);
+void AddSelect(Generator& generator);
+
+// spec_operations.cc
+void AddSpecOperation(Generator& generator);
+
+// memory.cc
+void AddLocalAccess(Generator& generator);
+void AddPrivateAccess(Generator& generator);
+void AddBufferAccess(Generator& generator);
+// Returns the variable, which is initialised and in scope.
+Id AddLocalVariable(Generator& generator, Id type);
+// Reads back the variables in scope, so that what was stored in them matters.
+void OutputVariables(Generator& generator, bool with_globals);
+
+// regions.cc: run once, at the start of the entry point.
+void DeclareRegions(Generator& generator);
+
+// branches.cc and loops.cc
+void AddBranch(Generator& generator);
+void AddSwitch(Generator& generator);
+void AddConditionalJump(Generator& generator);
+void AddLoop(Generator& generator);
+
+// calls.cc
+void AddCall(Generator& generator);
+// Starts a frame in the function that the builder has just started.
+void EnterFunction(Generator& generator);
+// Outputs what is unused and closes the last block.
+void LeaveFunction(Generator& generator, bool is_entry_point);
+
+// cooperation.cc
+void AddBuiltIn(Generator& generator);
+void AddSharedAccess(Generator& generator);
+void AddAtomic(Generator& generator);
+void AddBarrier(Generator& generator);
+// On an integer that no other invocation touches.
+void AddAtomicOn(Generator& generator, Id pointer);
+
+// subgroups.cc and images.cc
+void AddSubgroupOperation(Generator& generator);
+void AddImageAccess(Generator& generator);
+
+}  // namespace sieve
+
+#endif  // MUTATORS_GENERATION_STATEMENTS_H_

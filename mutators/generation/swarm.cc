@@ -1,0 +1,146 @@
+#include "mutators/generation/swarm.h"
+
+#include <algorithm>
+
+namespace sieve {
+namespace {
+
+using enum Feature;
+
+struct Odds {
+  Feature feature;
+  // Of being on, in a swarm of middling breadth.
+  uint32_t percent;
+};
+
+constexpr Odds kOdds[] = {
+    {kArithmetic, 90},    {kComposites, 40},      {kSelects, 25},         {kLocals, 40},
+    {kPrivates, 20},      {kBuffers, 25},         {kBranches, 45},        {kSwitches, 28},
+    {kLoops, 45},         {kJumps, 50},           {kCalls, 30},           {kSpecOperations, 12},
+    {kBuiltIns, 8},       {kSharedMemory, 6},     {kAtomics, 8},          {kSubgroups, 7},
+    {kImages, 5},         {kAggregates, 45},      {kMatrices, 25},        {kMixedSigns, 30},
+    {kSpecConstants, 15}, {kSpecializations, 25}, {kNulls, 35},           {kUndefs, 15},
+    {kEdgeFloats, 12},    {kNoContraction, 15},   {kRelaxedPrecision, 8}, {kWrapFlags, 8},
+    {kHints, 50},         {kDebugInfo, 10},       {kOddBranches, 35},     {kOddLoops, 45},
+    {kDeadBlocks, 20},    {kBlockOrder, 12},      {kPointerCopies, 25},   {kVariablePointers, 10},
+    {kDeadValues, 20},
+};
+
+bool NeedsFloats(const Operation& operation) {
+  const bool is_matrix = operation.signature.ends_with('*') && operation.code != spv::OpBitcast;
+  return is_matrix || operation.signature.find_first_of("fFgv234dM") != std::string_view::npos;
+}
+
+// Compilers have the most rules for plain arithmetic, and inexact results prove the least.
+uint32_t WeightOf(const Operation& operation) {
+  if (operation.code == spv::OpBitcast) return 30;
+  if (operation.precision == Operation::Precision::kApproximate) {
+    return operation.IsExtended() ? 1 : 6;
+  }
+  if (operation.capability != 0) return 1;
+  if (operation.IsExtended() || operation.ResultType() == 'b') return 3;
+  const bool is_plain = operation.widths == Operation::Widths::kAny &&
+                        std::string_view("iuf").contains(operation.ResultType());
+  return is_plain ? 16 : 6;
+}
+
+void DrawOperations(Random& random, Swarm& swarm) {
+  const bool has_floats = !swarm.float_widths.empty();
+  const bool favours_floats = has_floats && random.Percent(60);
+  std::vector<uint32_t> weights;
+  for (const Operation& operation : Operations()) {
+    const bool is_dot_product = operation.capability == spv::CapabilityDotProduct;
+    const bool is_allowed = (has_floats || !NeedsFloats(operation)) &&
+                            (operation.capability == 0 || swarm.Allows(operation.capability)) &&
+                            !(is_dot_product && swarm.profile->glsl_expressible);
+    const uint32_t factor = favours_floats && NeedsFloats(operation) ? 8 : 1;
+    weights.push_back(is_allowed ? WeightOf(operation) * factor : 0);
+  }
+  for (int left = random.Pick({2, 3, 4, 5, 6, 8, 12, 20, 40}); left > 0; --left) {
+    const size_t row = random.Weighted(weights);
+    swarm.operations.push_back(&Operations()[row]);
+    // Neighbours in the table are kin, and rewrite rules pair an operation with its kin.
+    const size_t neighbour = row + random.Below(7) - 3;
+    if (neighbour < weights.size() && weights[neighbour] != 0 && random.OneIn(2)) {
+      swarm.operations.push_back(&Operations()[neighbour]);
+    }
+  }
+}
+
+void DrawTypes(Random& random, Swarm& swarm) {
+  const auto maybe_add = [&](std::vector<uint8_t>& widths, uint8_t width, uint32_t capability) {
+    if (random.OneIn(8) && swarm.Allows(capability)) widths.insert(widths.end(), 3, width);
+  };
+  swarm.int_widths = {32};
+  maybe_add(swarm.int_widths, 8, spv::CapabilityInt8);
+  maybe_add(swarm.int_widths, 16, spv::CapabilityInt16);
+  maybe_add(swarm.int_widths, 64, spv::CapabilityInt64);
+  if (random.Percent(42)) {
+    swarm.float_widths = {32};
+    maybe_add(swarm.float_widths, 16, spv::CapabilityFloat16);
+    maybe_add(swarm.float_widths, 64, spv::CapabilityFloat64);
+  } else {
+    swarm.Weight(kMatrices) = 0;
+  }
+  swarm.component_counts = {1};
+  if (random.Percent(swarm.Has(kComposites) ? 85 : 40)) {
+    for (uint32_t left = random.Between(1, 3); left > 0; --left) {
+      swarm.component_counts.push_back(random.Between(2, 4));
+    }
+  }
+  swarm.signed_percent = random.Pick({0, 50, 50, 100, 100});
+}
+
+void DrawInvocations(Random& random, Swarm& swarm) {
+  swarm.input_sets = random.Between(3, 5);
+  uint32_t size = 1;
+  if (swarm.Has(kSubgroups)) {
+    size = std::max(swarm.profile->reference.subgroup_size, 8U) * (random.OneIn(6) ? 2 : 1);
+  } else if (swarm.Has(kSharedMemory) || random.Percent(swarm.Has(kAtomics) ? 70 : 20)) {
+    size = random.Pick({2, 3, 4, 4, 6, 8});
+  }
+  swarm.local_size[0] = size;
+  if (size % 2 == 0 && !swarm.Has(kSubgroups) && random.OneIn(4)) {
+    swarm.local_size[0] /= 2;
+    swarm.local_size[random.Between(1, 2)] = 2;
+  }
+  if (size <= 4 && random.OneIn(12)) swarm.workgroups = 2;
+  if (swarm.Invocations() > 1) swarm.input_sets = swarm.Invocations() > 4 ? 1 : 2;
+}
+
+}  // namespace
+
+Swarm DrawSwarm(Random& random, const Profile& profile) {
+  Swarm swarm;
+  swarm.profile = &profile;
+  const uint32_t breadth = random.Pick({50, 70, 100, 100, 130, 170});
+  for (const auto [feature, percent] : kOdds) {
+    if (random.Percent(percent * breadth / 100)) swarm.Weight(feature) = random.Pick({1, 2, 2, 5});
+  }
+  const uint32_t most = std::min((profile.max_spirv_version >> 8) & 0xff, 6U);
+  swarm.spirv_minor = std::min(random.Pick({0U, 1U, 3U, 3U, 3U, 3U, 3U, 4U, 4U, 5U, 5U, 6U}), most);
+  if (!profile.reference.subgroups_are_known || most < 3 ||
+      !profile.Allows(spv::CapabilityGroupNonUniform)) {
+    swarm.Weight(kSubgroups) = 0;
+  }
+  // From SPIR-V 1.6 on, a device may vary its subgroup size.
+  if (swarm.Has(kSubgroups)) swarm.spirv_minor = std::clamp(swarm.spirv_minor, 3U, 5U);
+  if (profile.glsl_expressible || swarm.spirv_minor < 3 ||
+      !profile.Allows(spv::CapabilityVariablePointersStorageBuffer)) {
+    swarm.Weight(kVariablePointers) = 0;
+  }
+  swarm.instructions = profile.instructions != 0
+                           ? profile.instructions
+                           : random.Pick({80, 110, 140, 140, 180, 180, 250, 250, 400, 700});
+  swarm.constant_percent = random.Pick({15, 40, 60, 85});
+  swarm.folded_percent = random.Pick({0, 0, 5, 10, 30, 90});
+  swarm.small_percent = swarm.Has(kRelaxedPrecision) ? 97 : random.Pick({15, 40, 40, 80});
+  swarm.max_depth = random.Between(1, 4);
+  swarm.statements_per_block = random.Between(1, 4);
+  DrawTypes(random, swarm);
+  DrawOperations(random, swarm);
+  DrawInvocations(random, swarm);
+  return swarm;
+}
+
+}  // namespace sieve

@@ -1,0 +1,31 @@
+// Each line names a function `bool Name(Editor&)`, which has a file of its own in the folder of its
+// kind, then gives the name that users see, the kind, and the default weight.
+
+MUTATOR(ReplaceOperation, "replace-operation", kChangesMeaning, 10)
+MUTATOR(ReplaceOperand, "replace-operand", kChangesMeaning, 10)
+MUTATOR(ChangeConstant, "change-constant", kChangesMeaning, 10)
+MUTATOR(SwapOperands, "swap-operands", kChangesMeaning, 3)
+MUTATOR(ChangeIndex, "change-index", kChangesMeaning, 4)
+MUTATOR(ChangeInputs, "change-inputs", kChangesMeaning, 3)
+MUTATOR(ChangeBranch, "change-branch", kChangesMeaning, 3)
+MUTATOR(MoveStore, "move-store", kChangesMeaning, 4)
+MUTATOR(InsertCode, "insert-code", kChangesMeaning, 16)
+MUTATOR(InsertJump, "insert-jump", kChangesMeaning, 5)
+MUTATOR(RepeatInLoop, "repeat-in-loop", kChangesMeaning, 5)
+MUTATOR(SpliceSlice, "splice-slice", kChangesMeaning, 8)
+MUTATOR(SpliceFunction, "splice-function", kChangesMeaning, 5)
+
+MUTATOR(AddDeadBlock, "dead-block", kKeepsMeaning, 6)
+MUTATOR(HideConstant, "opaque-constant", kKeepsMeaning, 4)
+MUTATOR(UseSynonym, "synonym", kKeepsMeaning, 8)
+MUTATOR(PassThroughMemory, "through-memory", kKeepsMeaning, 4)
+MUTATOR(Outline, "outline", kKeepsMeaning, 4)
+MUTATOR(WrapInConstruct, "wrap", kKeepsMeaning, 7)
+MUTATOR(ReorderBlocks, "reorder-blocks", kKeepsMeaning, 2)
+MUTATOR(ChangeHint, "change-hint", kKeepsMeaning, 4)
+
+MUTATOR(BreakTypes, "break-types", kBreaksRule, 1)
+MUTATOR(BreakDominance, "break-dominance", kBreaksRule, 1)
+MUTATOR(BreakStructure, "break-structure", kBreaksRule, 1)
+MUTATOR(BreakDecorations, "break-decorations", kBreaksRule, 1)
+MUTATOR(BreakLayout, "break-layout", kBreaksRule, 1)
