@@ -15,7 +15,7 @@ bool InsertCode(Editor& editor) {
   const Id rest = may_branch ? builder.SplitBlock().label() : 0;
   operand->set_id(Blend(editor, AddGeneratedCode(editor, old, may_branch), old));
   if (may_branch) builder.Branch(rest);
-  return operand->id() != old;
+  return true;
 }
 
 }  // namespace sieve

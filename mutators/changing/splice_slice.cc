@@ -43,9 +43,8 @@ bool SpliceSlice(Editor& editor) {
   if (operand == nullptr) return false;
   int budget = static_cast<int>(editor.random.Between(2, 12));
   const std::array<Id, 1> copied = {CopySlice(editor, importer, root, budget)};
-  const Id old = operand->id();
-  operand->set_id(Blend(editor, copied, old));
-  return operand->id() != old;
+  operand->set_id(Blend(editor, copied, operand->id()));
+  return true;
 }
 
 }  // namespace sieve

@@ -1,0 +1,93 @@
+#include "cases/operations.h"
+#include "mutators/features.h"
+#include "mutators/test_support.h"
+
+namespace sieve {
+namespace {
+
+TEST(Generation, CasesAreValidConclusiveAndLive) {
+  constexpr int kCases = 1500;
+  int conclusive = 0;
+  Liveness total;
+  for (int seed = 0; seed < kCases; ++seed) {
+    const Case made = Generated(seed);
+    ASSERT_EQ(Complaint(made), "") << "seed " << seed;
+    conclusive += RunReference(made).IsConclusive() ? 1 : 0;
+    Liveness live = LiveOperations(made);
+    total.operations.merge(live.operations);
+    total.blocks += live.blocks;
+    total.blocks_run += live.blocks_run;
+  }
+  EXPECT_GE(conclusive, kCases * 95 / 100);
+  EXPECT_GE(total.blocks_run, total.blocks * 70 / 100);
+  EXPECT_GE(total.operations.size(), 250);
+}
+
+TEST(Generation, EqualSeedsGiveEqualCases) {
+  EXPECT_EQ(Generated(5).SerializeAsString(), Generated(5).SerializeAsString());
+  EXPECT_NE(Generated(5).SerializeAsString(), Generated(6).SerializeAsString());
+}
+
+TEST(Generation, KeepsWithinTheProfile) {
+  const Profile profile = {
+      .capabilities = std::set<uint32_t>{spv::CapabilityShader, spv::CapabilityInt16},
+      .max_spirv_version = SpirvVersion(3)};
+  std::set<uint32_t> capabilities;
+  std::vector<std::shared_ptr<const Case>> corpus;
+  for (int seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    corpus.push_back(std::make_shared<const Case>(MakeCase(random, profile, corpus).made));
+    const Module& module = corpus.back()->modules(0);
+    EXPECT_LE(module.version(), SpirvVersion(3));
+    for (const Instruction& found : module.preamble()) {
+      if (found.opcode() == spv::OpCapability) capabilities.insert(Word(found, 0));
+    }
+  }
+  EXPECT_EQ(capabilities, *profile.capabilities);
+}
+
+TEST(Generation, AimsAtTheSizeAsked) {
+  for (const uint32_t size : {200, 2000}) {
+    size_t total = 0;
+    for (int seed = 0; seed < 20; ++seed)
+      total += CountInstructions(Generated(seed, {.instructions = size}).modules(0));
+    EXPECT_NEAR(total / 20.0, size, size / 3.0);
+  }
+}
+
+TEST(Features, TellOperationsAndConstantsButNotIdsOrInputs) {
+  const auto features = [](std::string_view body, uint32_t input) {
+    return FeaturesOf(CaseAround(body, input, 1));
+  };
+  const auto plain = features("%r = OpIAdd %uint %a %1u", 1);
+  EXPECT_EQ(plain, features("%r = OpIAdd %uint %b %1u", 9));
+  EXPECT_NE(plain, features("%r = OpISub %uint %a %1u", 1));
+  EXPECT_NE(plain, features("%r = OpIAdd %uint %a %0u", 1));
+}
+
+TEST(Liveness, CountsOnlyWhatRanAndReachesAnOutput) {
+  const Liveness live = LiveOperations(CaseAround(R"(
+      %unused = OpIMul %uint %a %b
+      %hidden = OpISub %uint %a %b
+      OpStore %local %hidden
+      %sum = OpIAdd %uint %a %b
+      OpStore %out %sum
+      %same = OpIEqual %bool %a %b
+      OpSelectionMerge %end None
+      OpBranchConditional %same %skipped %end
+      %skipped = OpLabel
+      %not = OpNot %uint %a
+      OpStore %out %not
+      OpBranch %end
+      %end = OpLabel)",
+                                                  1, 2));
+  EXPECT_THAT(live.operations, testing::IsSupersetOf({spv::OpIAdd, spv::OpIEqual}));
+  for (const uint32_t dead : {spv::OpIMul, spv::OpISub, spv::OpNot}) {
+    EXPECT_FALSE(live.operations.contains(dead)) << OperationName(dead);
+  }
+  EXPECT_EQ(live.blocks, 3);
+  EXPECT_EQ(live.blocks_run, 2);
+}
+
+}  // namespace
+}  // namespace sieve
