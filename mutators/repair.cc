@@ -274,6 +274,11 @@ Expected Repair(Case& repaired, Random& random, const ReferenceOptions& options)
     bool has_changed = false;
     for (const Problem& problem : expected.problems) {
       if (problem.instruction == nullptr) continue;
+      // What is read through a bad pointer is undefined only until the pointer is fixed.
+      if (has_changed && problem.instruction->opcode() == spv::OpLoad &&
+          problem.kind > expected.problems[0].kind) {
+        continue;
+      }
       Module& module = *repaired.mutable_modules(static_cast<int>(problem.module));
       Builder& builder = builders.try_emplace(problem.module, module).first->second;
       has_changed |= FixProblem(builder, random, problem, attempts);
