@@ -8,7 +8,7 @@
 #include "cases/text.h"
 #include "formats/amber_reader.h"
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 // Structs inside structs can double their fields at each level.
@@ -262,4 +262,4 @@ uint64_t AmberReader::ReadValues(Statements& values, const Buffer& buffer, bool 
   }
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

@@ -11,7 +11,7 @@
 #include "cases/text.h"
 #include "formats/retype.h"
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 // AmberScript cannot change a buffer. Each write makes a new one, which later commands use.
@@ -315,4 +315,4 @@ std::set<std::string> AmberRequirements(const Case& written) {
   return lines;
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

@@ -9,7 +9,7 @@
 #include "cases/case.pb.h"
 #include "cases/result.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 // An equivalent case that has no Write, no specialization beyond 32 bits, and unique plain names.
 // Each resource's element_type is the one that loses least of its expectations, and fits its bits.
@@ -19,6 +19,6 @@ Result<Case> ToAmberForm(const Case& original);
 // so they include what the modules' capabilities imply.
 std::set<std::string> AmberRequirements(const Case& written);
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_AMBER_FORM_H_

@@ -3,7 +3,7 @@
 #include "cases/text.h"
 #include "formats/amber_reader.h"
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 // A later binding takes the place of an earlier one, which may be a parent pipeline's.
@@ -199,4 +199,4 @@ void AmberReader::ReadSubgroup(Pipeline& pipeline) {
   }
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

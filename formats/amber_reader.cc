@@ -12,7 +12,7 @@
 #include "formats/files.h"
 #include "formats/readers.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 Case ReadAmberScript(std::string_view text, const std::filesystem::path& path) {
   return AmberReader(text, path).Read();
@@ -249,4 +249,4 @@ void AmberReader::ReadColorExpect(const Buffer& buffer, uint32_t x) {
   case_.AddExpect(std::move(expect), line);
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

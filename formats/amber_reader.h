@@ -11,7 +11,7 @@
 #include "formats/script_values.h"
 #include "formats/shader_source.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 // In the order of ScalarType.
 inline constexpr std::array<std::string_view, ScalarType_ARRAYSIZE> kAmberScalarNames = {
@@ -134,6 +134,6 @@ class AmberReader {
   std::map<std::pair<std::string, std::vector<std::string>>, uint32_t> modules_;
 };
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_AMBER_READER_H_

@@ -13,6 +13,8 @@
 namespace sieve {
 namespace {
 
+using namespace formats;
+
 constexpr size_t kValuesPerLine = 8;
 
 std::string RealText(double value) {

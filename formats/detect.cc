@@ -5,7 +5,7 @@
 #include "cases/binary.h"
 #include "formats/statements.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 using enum FileFormat;
 
@@ -81,4 +81,4 @@ FileFormat FormatByText(std::string_view text) {
   return has_hlsl ? kHlsl : kUnknown;
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace sieve {
+namespace sieve::formats {
 
 enum class FileFormat : uint8_t {
   kUnknown,
@@ -32,6 +32,6 @@ FileFormat FormatByBytes(std::string_view bytes);
 // Takes what NormalizeText gives.
 FileFormat FormatByText(std::string_view text);
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_DETECT_H_

@@ -9,9 +9,8 @@
 #include "cases/operand_walker.h"
 #include "cases/scalars.h"
 #include "cases/text.h"
-#include "formats/write.h"
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 using grammar::Category;
@@ -266,6 +265,4 @@ Disassembly DisassembleModule(const Module& module) {
   return body;
 }
 
-std::string Disassemble(const Module& module) { return DisassembleModule(module).text; }
-
-}  // namespace sieve
+}  // namespace sieve::formats

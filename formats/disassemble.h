@@ -5,7 +5,7 @@
 
 #include "cases/case.pb.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 struct Disassembly {
   std::string text;
@@ -16,6 +16,6 @@ struct Disassembly {
 
 Disassembly DisassembleModule(const Module& module);
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_DISASSEMBLE_H_

@@ -17,6 +17,8 @@
 namespace sieve {
 namespace {
 
+using namespace formats;
+
 namespace fs = std::filesystem;
 
 std::unexpected<std::string> SystemError(const fs::path& path, int number) {

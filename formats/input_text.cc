@@ -6,7 +6,7 @@
 #include <cstring>
 #include <filesystem>
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 // Paths are the standard library's only conversion between encodings that is not deprecated.
@@ -81,4 +81,4 @@ std::optional<std::string_view> Lines::Next() {
   return line;
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace sieve {
+namespace sieve::formats {
 
 // The readers throw these two, and ParseCase turns them into its Result. They go no further.
 struct BadInput {
@@ -53,6 +53,6 @@ class Lines {
   uint32_t number_;
 };
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_INPUT_TEXT_H_

@@ -11,7 +11,7 @@
 #include "formats/readers.h"
 #include "formats/statements.h"
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 using grammar::Category;
@@ -263,4 +263,4 @@ class ListingReader {
 
 Module ReadListing(std::string_view text) { return ListingReader(text).Read(); }
 
-}  // namespace sieve
+}  // namespace sieve::formats

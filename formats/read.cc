@@ -16,6 +16,8 @@
 namespace sieve {
 namespace {
 
+using namespace formats;
+
 using enum FileFormat;
 
 struct FirstError : google::protobuf::io::ErrorCollector {

@@ -9,13 +9,13 @@
 
 #include "cases/case.pb.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 Case ReadAmberScript(std::string_view text, const std::filesystem::path& path);
 Case ReadVkScript(std::string_view text, const std::filesystem::path& path);
 // What glslang prints for -H. Anything before the module's header is skipped.
 Module ReadListing(std::string_view text);
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_READERS_H_

@@ -5,7 +5,7 @@
 
 #include "cases/scalars.h"
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 class Retyper {
@@ -116,4 +116,4 @@ std::optional<std::string> ExactText(ScalarType type, uint64_t bits) {
 
 Retyped Retype(const Expect& expect, ScalarType type) { return Retyper(expect, type).Run(); }
 
-}  // namespace sieve
+}  // namespace sieve::formats

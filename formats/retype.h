@@ -9,7 +9,7 @@
 
 #include "cases/case.pb.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 // Text that Amber reads as these very bits. Nothing for most NaNs, which have none.
 std::optional<std::string> ExactText(ScalarType type, uint64_t bits);
@@ -25,6 +25,6 @@ struct Retyped {
 // The expectation must be one that has probes.
 Retyped Retype(const Expect& expect, ScalarType type);
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_RETYPE_H_

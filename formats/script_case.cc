@@ -3,7 +3,7 @@
 #include "cases/limits.h"
 #include "cases/text.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 uint32_t ScriptCase::AddResource(std::string_view name) {
   built_.add_resources()->set_name(AsUtf8(name));
@@ -68,4 +68,4 @@ Case ScriptCase::Finish() {
   return std::move(built_);
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

@@ -6,7 +6,7 @@
 #include "cases/case.h"
 #include "formats/statements.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 // The case that a script's reader fills. It refuses to pass a limit, before it allocates, and
 // throws BadInput with the given line.
@@ -35,6 +35,6 @@ class ScriptCase {
   uint64_t probes_ = 0;
 };
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_SCRIPT_CASE_H_

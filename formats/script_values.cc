@@ -6,7 +6,7 @@
 #include "cases/scalars.h"
 #include "cases/text.h"
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 std::optional<double> ParseReal(std::string_view word) {
@@ -127,4 +127,4 @@ std::vector<Expect> TakeProbes(Statements& script, const ProbeHead& head, const 
   return expectations;
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

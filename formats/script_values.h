@@ -10,7 +10,7 @@
 #include "cases/case.pb.h"
 #include "formats/statements.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 // Where each scalar of one element lies. Elements follow each other at the stride.
 struct Layout {
@@ -72,6 +72,6 @@ struct ProbeHead {
 // Takes the rest of the statement. Gives one expectation for each run of values of one type.
 std::vector<Expect> TakeProbes(Statements& script, const ProbeHead& head, const Layout& layout);
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_SCRIPT_VALUES_H_

@@ -10,7 +10,7 @@
 #include "cases/text.h"
 #include "formats/files.h"
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -218,4 +218,4 @@ void ReadAssemblyHeader(Module& module, uint32_t least_minor) {
   }
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

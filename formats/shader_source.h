@@ -10,7 +10,7 @@
 #include "cases/case.pb.h"
 #include "formats/statements.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 // A script's own files, by name. They hide those on disk.
 using VirtualFiles = std::map<std::string, Passage, std::less<>>;
@@ -35,6 +35,6 @@ void ReadAssemblyHeader(Module& module, uint32_t least_minor);
 // Scripts' own runners ignore the version comment, so it is often lower than the shader needs.
 inline constexpr uint32_t kLeastMinorInScripts = 4;
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_SHADER_SOURCE_H_

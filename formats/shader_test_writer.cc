@@ -13,6 +13,8 @@
 namespace sieve {
 namespace {
 
+using namespace formats;
+
 // In the order of Expect::Comparison.
 constexpr std::array<std::string_view, 6> kComparisons = {"==", "!=", "<", "<=", ">", ">="};
 

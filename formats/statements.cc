@@ -2,7 +2,7 @@
 
 #include "cases/text.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 bool Statements::Next() {
   RequireNoWord();
@@ -86,4 +86,4 @@ void Statements::RequireNoWord() {
   if (HasWord()) Fail("unexpected " + Quote(Take("a word")));
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

@@ -9,7 +9,7 @@
 
 #include "formats/input_text.h"
 
-namespace sieve {
+namespace sieve::formats {
 
 // Some lines of a file.
 struct Passage {
@@ -66,6 +66,6 @@ inline bool IsOneOf(std::string_view word, std::initializer_list<std::string_vie
   return std::ranges::contains(choices, word);
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats
 
 #endif  // FORMATS_STATEMENTS_H_

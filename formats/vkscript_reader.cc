@@ -10,7 +10,7 @@
 #include "formats/script_values.h"
 #include "formats/shader_source.h"
 
-namespace sieve {
+namespace sieve::formats {
 namespace {
 
 constexpr Tolerance kVkRunnerTolerance = {0.01, false};
@@ -383,4 +383,4 @@ Case ReadVkScript(std::string_view text, const std::filesystem::path& path) {
   return VkScriptReader(path, DialectOf(sections, path)).Read(sections);
 }
 
-}  // namespace sieve
+}  // namespace sieve::formats

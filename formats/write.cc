@@ -4,10 +4,13 @@
 
 #include "cases/binary.h"
 #include "cases/text.h"
+#include "formats/disassemble.h"
 #include "formats/files.h"
 
 namespace sieve {
 namespace {
+
+using namespace formats;
 
 Result<std::string> Serialize(const Case& written, const std::filesystem::path& extension) {
   if (extension == ".amber") return AmberScriptText(written);
@@ -34,6 +37,8 @@ Result<> WriteCase(const Case& written, const std::filesystem::path& path) {
   if (!bytes) return Error(Format("{}: {}", path.string(), bytes.error()));
   return WriteFile(path, *bytes);
 }
+
+std::string Disassemble(const Module& module) { return DisassembleModule(module).text; }
 
 std::string TextprotoText(const Case& written) {
   // Puts all fields of a message on one line.

@@ -3,7 +3,7 @@
 #include "cases/builder_parts.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 // Calls `visit` with the site of each block's terminator, and the block.
@@ -108,4 +108,4 @@ Edits BypassEmptyBlocks(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

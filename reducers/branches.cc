@@ -7,7 +7,7 @@
 #include "cases/random.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 constexpr int kNone = ControlFlow::kNone;
@@ -131,4 +131,4 @@ Edits UnwrapSwitches(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -5,7 +5,7 @@
 #include "cases/random.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 // The last first, so that each removal leaves the others in their places.
@@ -194,4 +194,4 @@ Edits DropPipelineSettings(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -8,7 +8,7 @@
 #include "cases/random.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 using Path = std::vector<uint32_t>;
@@ -251,4 +251,4 @@ Edits ShortenArrays(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

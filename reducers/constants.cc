@@ -4,7 +4,7 @@
 #include "cases/random.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 bool IsNumber(const Survey& survey, const Site& site) {
@@ -141,4 +141,4 @@ Edits PlainForms(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -5,7 +5,7 @@
 
 #include "cases/index.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 constexpr uint64_t kCode = 4000;
@@ -82,4 +82,4 @@ Cost CostOf(const Case& measured) {
   return cost;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -6,7 +6,7 @@
 
 #include "cases/case.pb.h"
 
-namespace sieve {
+namespace sieve::reducers {
 
 // Every step must lower it, which is why reducing ends. It also says which of two forms is plainer.
 struct Cost {
@@ -19,6 +19,6 @@ struct Cost {
 
 Cost CostOf(const Case& measured);
 
-}  // namespace sieve
+}  // namespace sieve::reducers
 
 #endif  // REDUCERS_COST_H_

@@ -3,7 +3,7 @@
 #include "cases/builder_parts.h"
 #include "reducers/liveness.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 // A constant of more scalars would be larger than the code that it replaces.
@@ -224,4 +224,4 @@ void Draft::EraseRemoved() {
   }
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -6,7 +6,7 @@
 #include "cases/builder.h"
 #include "reducers/survey.h"
 
-namespace sieve {
+namespace sieve::reducers {
 
 // A copy of the surveyed case that takes several edits, and then mends what they left behind.
 // Removal and replacement wait for Finish, so that each edit finds the instructions that it saw.
@@ -72,6 +72,6 @@ class Draft {
   std::vector<bool> erased_source_;
 };
 
-}  // namespace sieve
+}  // namespace sieve::reducers
 
 #endif  // REDUCERS_DRAFT_H_

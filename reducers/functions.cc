@@ -3,7 +3,7 @@
 #include "cases/builder_parts.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 // The function's one return, if that stands outside every construct.
@@ -101,4 +101,4 @@ Edits DropParameters(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -7,7 +7,7 @@
 #include "cases/random.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 std::string& ContentsOf(Draft& draft, uint32_t resource) {
@@ -178,4 +178,4 @@ Edits LoadObservedValues(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

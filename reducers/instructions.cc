@@ -6,7 +6,7 @@
 #include "reducers/liveness.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 // The last first, since that frees what came before.
@@ -104,4 +104,4 @@ Edits DropAnyInstruction(const Survey& survey) {
   });
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -7,7 +7,7 @@
 #include "cases/random.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 using Extent = std::array<uint64_t, 3>;
@@ -152,4 +152,4 @@ Edits FewerInvocations(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -5,7 +5,7 @@
 #include "cases/operations.h"
 #include "reducers/survey.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 // Such an instruction lives and dies with its first operand.
@@ -133,4 +133,4 @@ void Liveness::MarkFunction(const Function& function) {
   });
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -7,7 +7,7 @@
 
 #include "cases/index.h"
 
-namespace sieve {
+namespace sieve::reducers {
 
 // Whether an instruction in a block does more than give a value. Branches count.
 bool HasEffect(const Index& index, const Instruction& instruction);
@@ -37,6 +37,6 @@ class Liveness {
   std::unordered_multimap<Id, const Instruction*> waiting_stores_;
 };
 
-}  // namespace sieve
+}  // namespace sieve::reducers
 
 #endif  // REDUCERS_LIVENESS_H_

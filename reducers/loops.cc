@@ -5,7 +5,7 @@
 #include "cases/builder_parts.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 // The loops' merge instructions, the last first.
@@ -116,4 +116,4 @@ Edits RunLoopsOnce(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -12,6 +12,8 @@
 namespace sieve {
 namespace {
 
+using namespace reducers;
+
 // Numbers the ids from one, in the order of their definitions.
 void CompactIds(Module& module) {
   std::unordered_map<Id, Id> numbers = {{0, 0}};

@@ -1,6 +1,6 @@
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 
 // A reduction is a function of this type, which the file of its subject defines.
 using Finder = Edits(const Survey&);
@@ -92,4 +92,4 @@ std::span<const Reduction> Reductions() {
   return kReductions;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -9,7 +9,7 @@
 
 #include "reducers/draft.h"
 
-namespace sieve {
+namespace sieve::reducers {
 
 struct Edit {
   // Tells the edit from the reduction's others, also after the case has changed.
@@ -30,6 +30,6 @@ struct Reduction {
 // In the order in which they are tried.
 std::span<const Reduction> Reductions();
 
-}  // namespace sieve
+}  // namespace sieve::reducers
 
 #endif  // REDUCERS_REDUCTIONS_H_

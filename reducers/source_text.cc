@@ -6,7 +6,7 @@
 #include "cases/random.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 struct Token {
@@ -180,4 +180,4 @@ Edits DropOperands(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

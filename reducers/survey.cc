@@ -3,7 +3,7 @@
 #include "cases/random.h"
 #include "reducers/liveness.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 uint64_t KeyOf(const Instruction& instruction, Id label) {
@@ -93,4 +93,4 @@ Id RootOf(const Index& index, Id pointer) {
   return pointer;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

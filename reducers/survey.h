@@ -12,7 +12,7 @@
 #include "cases/index.h"
 #include "reference/reference.h"
 
-namespace sieve {
+namespace sieve::reducers {
 
 // An instruction and where it stands.
 struct Site {
@@ -80,6 +80,6 @@ inline bool IsAccessChain(uint32_t opcode) {
 // What the pointer's access chains start from.
 Id RootOf(const Index& index, Id pointer);
 
-}  // namespace sieve
+}  // namespace sieve::reducers
 
 #endif  // REDUCERS_SURVEY_H_

@@ -5,7 +5,7 @@
 #include "cases/builder_parts.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 // Structs, arrays and pointers can differ in their decorations alone.
@@ -93,4 +93,4 @@ Edits JoinDuplicates(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -6,7 +6,7 @@
 #include "cases/random.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 // Those that a constant could stand for, the last first.
@@ -135,4 +135,4 @@ Edits ValuesToFirstOfType(const Survey& survey) {
   return ValuesToFirstOfGroup(survey, [](const Site& site) { return site->type(); });
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers

@@ -5,7 +5,7 @@
 #include "cases/builder_parts.h"
 #include "reducers/reductions.h"
 
-namespace sieve {
+namespace sieve::reducers {
 namespace {
 
 class Promoter {
@@ -116,4 +116,4 @@ Edits PromoteVariables(const Survey& survey) {
   return edits;
 }
 
-}  // namespace sieve
+}  // namespace sieve::reducers
