@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mutators/generation/statements.h"
+#include "mutators/types.h"
 
 namespace sieve {
 namespace {
@@ -20,11 +21,12 @@ Shape::Kind KindOf(char letter) {
 // The types of one use of an operation.
 class Typing {
  public:
-  Typing(Generator& generator, const Operation& operation)
+  // The first operand is to be of the wanted shape, if that is of the right kind.
+  Typing(Generator& generator, const Operation& operation, Shape wanted)
       : generator_(generator), operation_(operation) {
     const std::string_view signature = operation.signature;
     const char first = signature[2] == '=' ? signature[0] : signature[2];
-    lead_ = generator.RecentShape(KindOf(first));
+    lead_ = wanted.kind == KindOf(first) ? wanted : generator.RecentShape(KindOf(first));
     if (lead_.count == 1 && signature.find_first_of("vxy") != std::string_view::npos) {
       lead_.count = generator.random.Between(2, 4);
     }
@@ -139,6 +141,77 @@ std::optional<Value> FindInexact(Generator& generator, const Operation& operatio
   });
 }
 
+std::vector<Id> ValueOperands(const Instruction& instruction) {
+  std::vector<Id> operands;
+  for (int at = instruction.opcode() == spv::OpExtInst ? 2 : 0; at < instruction.operands_size();
+       ++at) {
+    operands.push_back(Word(instruction, at));
+  }
+  return operands;
+}
+
+// An operand of the operation that made the value, as in (a - b) + b; or the value itself.
+Id DrawKin(Generator& generator, Id value) {
+  const Instruction& definition = generator.builder.Definition(value);
+  const Operation* operation = FindOperation(OperationCode(generator.builder, definition));
+  if (operation == nullptr || operation->signature.contains('*') || generator.random.OneIn(3))
+    return value;
+  const std::vector<Id> operands = ValueOperands(definition);
+  return generator.random.Pick(operands);
+}
+
+// Takes the `wanted` operands where their types fit. Returns zero if the result is of another
+// statement's making, or if there is none.
+Id AddOperation(Generator& generator, const Operation& operation, WordList wanted) {
+  if (operation.signature.find_first_of("*M") != std::string_view::npos) {
+    AddShapedOperation(generator, operation);
+    return 0;
+  }
+  Random& random = generator.random;
+  Builder& builder = generator.builder;
+  const Id model = wanted.empty() ? 0 : wanted[0] != 0 ? wanted[0] : wanted.back();
+  Typing typing(generator, operation, builder.ShapeOf(builder.TypeOf(model)));
+  const Id type = typing.Result();
+  if (type == 0) return 0;
+  std::vector<Id> operands(operation.OperandTypes().size());
+  const size_t chained = random.OneIn(3) ? random.Below(std::min<size_t>(operands.size(), 2)) : 0;
+  bool is_inexact = IsApproximate(operation);
+  for (size_t step = 0; step < operands.size(); ++step) {
+    const size_t at = (chained + step) % operands.size();
+    const Id needed = typing.Operand(at);
+    const std::optional<Domain> domain =
+        DomainOf(operation, at, builder.ShapeOf(type).width, at == chained);
+    Id offered = at < wanted.size() ? wanted[at] : 0;
+    if (offered == 0 && step > 0 && random.OneIn(5))
+      offered = DrawKin(generator, operands[chained]);
+    if (builder.TypeOf(offered) == needed && (!domain || IsConstant(builder, offered))) {
+      operands[at] = generator.Use(offered);
+    } else if (const auto inexact = FindInexact(generator, operation, needed)) {
+      operands[at] = generator.Use(inexact->id);
+      is_inexact = true;
+    } else {
+      operands[at] = DrawOperand(generator, needed, domain, at == chained && wanted.empty());
+    }
+  }
+  const Id result = builder.EmitOperation(operation.code, type, operands);
+  DecorateResult(generator, result);
+  return generator.Offer(result, is_inexact ? Value::Kind::kInexact : Value::Kind::kData);
+}
+
+// An operation on two values of that type; one of the swarm's if it has any.
+const Operation& DrawJoin(Generator& generator, Id type) {
+  Random& random = generator.random;
+  const Shape shape = generator.builder.ShapeOf(type);
+  for (int tries = 0; tries < 3; ++tries) {
+    const Operation& drawn = *random.Pick(generator.swarm.operations);
+    if (drawn.OperandTypes().size() == 2 && KindOf(drawn.signature[2]) == shape.kind) return drawn;
+  }
+  if (IsBool(shape)) return *FindOperation(random.Between(spv::OpLogicalEqual, spv::OpLogicalAnd));
+  if (IsFloat(shape)) return *FindOperation(random.Pick({spv::OpFAdd, spv::OpFSub}));
+  return *FindOperation(random.Pick(
+      {spv::OpIAdd, spv::OpISub, spv::OpBitwiseOr, spv::OpBitwiseXor, spv::OpBitwiseAnd}));
+}
+
 }  // namespace
 
 void DecorateResult(Generator& generator, Id result) {
@@ -162,41 +235,27 @@ void DecorateResult(Generator& generator, Id result) {
   }
 }
 
-void AddOperation(Generator& generator, const Operation& operation) {
-  if (operation.signature.find_first_of("*M") != std::string_view::npos) {
-    AddShapedOperation(generator, operation);
+void AddArithmetic(Generator& generator) {
+  Random& random = generator.random;
+  const auto draw = [&]() -> const Operation& { return *random.Pick(generator.swarm.operations); };
+  if (!random.OneIn(5)) {
+    for (uint32_t left = random.Between(1, 3); left > 0; --left)
+      AddOperation(generator, draw(), {});
     return;
   }
-  Random& random = generator.random;
-  Builder& builder = generator.builder;
-  Typing typing(generator, operation);
-  const Id type = typing.Result();
-  if (type == 0) return;
-  std::vector<Id> operands(operation.OperandTypes().size());
-  const size_t chained = random.OneIn(3) ? random.Below(std::min<size_t>(operands.size(), 2)) : 0;
-  bool is_inexact = IsApproximate(operation);
-  for (size_t at = 0; at < operands.size(); ++at) {
-    const Id wanted = typing.Operand(at);
-    const std::optional<Domain> domain =
-        DomainOf(operation, at, builder.ShapeOf(type).width, at == chained);
-    if (at > 0 && !domain && builder.TypeOf(operands[at - 1]) == wanted && random.OneIn(12)) {
-      operands[at] = operands[at - 1];
-    } else if (const auto inexact = FindInexact(generator, operation, wanted)) {
-      operands[at] = generator.Use(inexact->id);
-      is_inexact = true;
-    } else {
-      operands[at] = DrawOperand(generator, wanted, domain, at == chained);
-    }
-  }
-  const Id result = builder.EmitOperation(operation.code, type, operands);
-  DecorateResult(generator, result);
-  generator.Offer(result, is_inexact ? Value::Kind::kInexact : Value::Kind::kData);
-}
-
-void AddArithmetic(Generator& generator) {
-  for (uint32_t left = generator.random.Between(1, 3); left > 0; --left) {
-    AddOperation(generator, *generator.random.Pick(generator.swarm.operations));
-  }
+  // A tree whose two branches are alike, as in a * b + a * c, or a < b && a < c.
+  const Operation& branch = draw();
+  const Id first = AddOperation(generator, branch, {});
+  if (first == 0) return;
+  const Instruction& definition = generator.builder.Definition(generator.Use(first));
+  std::vector<Id> shared = ValueOperands(definition);
+  random.Pick(shared) = 0;
+  if (random.OneIn(3)) random.Shuffle(shared);
+  generator.frame.scope.pop_back();
+  const Id second = AddOperation(generator, random.OneIn(4) ? draw() : branch, shared);
+  generator.Offer(first, IsApproximate(branch) ? Value::Kind::kInexact : Value::Kind::kData);
+  if (!IsApproximate(branch))
+    AddOperation(generator, DrawJoin(generator, definition.type()), {first, second});
 }
 
 }  // namespace sieve

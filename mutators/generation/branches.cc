@@ -52,9 +52,10 @@ class Construct {
     generator.frame.exits.selection_merge = nullptr;
   }
 
-  // Whether an arm may jump away. Outside all constructs, one must stay for the code that follows.
+  // Whether an arm may jump away. One must stay for the code that follows all constructs, and
+  // wherever a return is forbidden, since an unreachable merge block is as bad as one.
   bool MayJump(bool is_last) const {
-    return !is_last || !merge.edges.empty() || generator_.frame.depth > 1;
+    return !is_last || !merge.edges.empty() || (generator_.frame.depth > 1 && exits_.may_return);
   }
 
   void Close() {

@@ -22,6 +22,7 @@ Shape RecentVectorShape(Generator& generator) {
 }
 
 Id RecentOrConstant(Generator& generator, Id type) {
+  if (const Id undefined = generator.RareUndef(type)) return undefined;
   return generator.random.OneIn(5) ? generator.Constant(type) : generator.Recent(type);
 }
 
@@ -196,7 +197,11 @@ void AddSelect(Generator& generator) {
   const Id type =
       is_whole ? generator.DrawType() : builder.TypeFor(generator.RecentShape(Shape::Kind::kOther));
   const uint32_t count = is_whole ? 1 : builder.ShapeOf(type).count;
-  std::vector<Id> operands = {0, generator.Recent(type), generator.Any(type)};
+  const bool is_of_constants = generator.random.OneIn(4);
+  const Domain domain = generator.random.OneIn(2) ? Domain::Below(2) : generator.UsualDomain();
+  std::vector<Id> operands = {
+      0, is_of_constants ? generator.Constant(type, domain) : generator.Recent(type),
+      is_of_constants ? generator.Constant(type, domain) : generator.Any(type)};
   if (count > 1) {
     operands[0] = generator.Any(builder.TypeFor(WithCount(kBoolShape, count)));
   } else if (const Shape shape = builder.ShapeOf(type);

@@ -79,6 +79,7 @@ Id DrawCondition(Generator& generator) {
   if (generator.frame.counter.id != 0 && random.OneIn(3)) {
     return CompareCounter(generator, DrawComparison(random));
   }
+  if (generator.frame.invariant != 0 && random.OneIn(2)) return generator.frame.invariant;
   const auto found = generator.Find([&](const Value& value) { return value.type == boolean; });
   if (found && random.Percent(generator.IsUsed(found->id) ? 15 : 60))
     return generator.Use(found->id);
@@ -146,6 +147,7 @@ void Return(Generator& generator) {
 }
 
 Id PhiOperand(Generator& generator, std::span<const Value> scope, Id type) {
+  if (const Id undefined = generator.RareUndef(type)) return undefined;
   const auto found = generator.Find(
       scope, [&](const Value& value) { return value.type == type && value.IsData(); });
   const bool takes_it = found && (!generator.IsUsed(found->id) || generator.random.Percent(60));

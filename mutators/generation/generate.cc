@@ -31,6 +31,17 @@ void StartEntryPoint(Generator& generator) {
       {LiteralOperand(spv::ExecutionModelGLCompute), IdOperand(entry), TextOperand("main")}));
   const auto [x, y, z] = swarm.local_size;
   AddExecutionMode(builder, entry, spv::ExecutionModeLocalSize, {x, y, z});
+  if (generator.Sometimes(Feature::kBuiltIns, 2)) {
+    const Id vector = builder.TypeFor(WithCount(kUintShape, 3));
+    const bool is_special = generator.Has(Feature::kSpecConstants);
+    const Id first = is_special ? builder.SpecConstant(builder.UintType(), x) : builder.Uint(x);
+    if (is_special) generator.harness->Expose(first, std::nullopt);
+    const Id size =
+        builder.Declare(is_special ? spv::OpSpecConstantComposite : spv::OpConstantComposite,
+                        vector, {first, builder.Uint(y), builder.Uint(z)});
+    builder.Decorate(size, spv::DecorationBuiltIn, {spv::BuiltInWorkgroupSize});
+    generator.spec_results.push_back({size, vector, builder.ShapeOf(vector)});
+  }
   // These need device extensions, so they suit only targets that take everything.
   if (!swarm.profile->capabilities && !swarm.profile->glsl_expressible &&
       generator.Sometimes(Feature::kSubgroups, 4)) {

@@ -80,6 +80,10 @@ Id Generator::Constant(Id type, Domain domain) {
   }
   if (count == 0) return ScalarConstant(type, domain);
   const bool is_splat = builder.OpcodeOf(type) == spv::OpTypeVector && random.OneIn(3);
+  // Masks and unit vectors.
+  if (builder.ShapeOf(type).count > 1 && domain.kind <= Domain::Kind::kWild && random.OneIn(8)) {
+    domain = Domain::Below(2);
+  }
   std::vector<Id> members(count);
   bool is_special = false;
   for (uint32_t at = 0; at < count; ++at) {
@@ -134,6 +138,10 @@ Id Generator::Any(Id type) {
   return random.Percent(swarm.constant_percent) ? Constant(type) : Recent(type);
 }
 
+Id Generator::RareUndef(Id type) {
+  return Sometimes(Feature::kUndefs, 8) ? builder.Declare(spv::OpUndef, type, {}) : 0;
+}
+
 Id Generator::Below(Id type, uint32_t limit) {
   const auto found = Find([&](const Value& value) {
     return value.type == type && value.bound != 0 && value.bound <= limit;
@@ -155,9 +163,18 @@ Id Generator::Below(Id type, uint32_t limit) {
 Id Generator::IndexBelow(uint32_t limit) {
   const Value& counter = frame.counter;
   if (counter.bound != 0 && counter.bound <= limit && random.Percent(70)) {
-    if (counter.bound == limit || random.OneIn(2)) return counter.id;
-    const Id offset = builder.Constant(counter.type, random.Between(1, limit - counter.bound));
-    return builder.Emit(spv::OpIAdd, counter.type, {counter.id, offset});
+    // The affine forms that dependence analysis knows.
+    const auto constant = [&](uint32_t number) { return builder.Constant(counter.type, number); };
+    Id index = counter.id;
+    uint32_t most = counter.bound - 1;
+    if (2 * most < limit && random.OneIn(6)) {
+      index = builder.Emit(spv::OpIMul, counter.type, {index, constant(2)});
+      most *= 2;
+    }
+    const uint32_t offset = random.OneIn(2) ? 0 : random.Below(limit - most);
+    if (random.OneIn(6))
+      return builder.Emit(spv::OpISub, counter.type, {constant(most + offset), index});
+    return offset == 0 ? index : builder.Emit(spv::OpIAdd, counter.type, {index, constant(offset)});
   }
   Shape shape = WithCount(DrawShape(Shape::Kind::kInt), 1);
   if (!random.OneIn(4)) shape.width = 32;

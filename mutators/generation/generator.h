@@ -66,6 +66,8 @@ struct Frame {
   uint32_t most_repeats = 1;
   // The innermost loop's counter.
   Value counter;
+  // A boolean from before that loop, or zero.
+  Id invariant = 0;
   // This invocation's index in its workgroup and in the dispatch; zero if it is the only one.
   Id local_index = 0;
   Id global_index = 0;
@@ -101,6 +103,8 @@ struct Counting {
   bool exits_if_true = false;
   // At least as many as the body runs.
   uint32_t trips = 0;
+  // If not zero, the counter stays at least zero and below this.
+  uint32_t bound = 0;
 
   bool IsPlain() const {
     return start == 0 && step == 1 && advance == spv::OpIAdd && !limit_comes_first &&
@@ -150,6 +154,8 @@ class Generator {
   Id Recent(Id type);
   // A constant, an input or an earlier value.
   Id Any(Id type);
+  // Now and then an OpUndef of its own, which repair removes if it comes to matter; else zero.
+  Id RareUndef(Id type);
   // An integer from zero up to the limit, which is left out.
   Id Below(Id type, uint32_t limit);
   // The same, as a scalar of any type.

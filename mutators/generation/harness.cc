@@ -28,13 +28,13 @@ Harness::Harness(Case& made, Builder& builder, Random& random, const Swarm& swar
       random_(random),
       swarm_(swarm),
       storage_class_(builder.HasVersion(4) || swarm.Has(Feature::kVariablePointers) ||
-                             random.Percent(builder.HasVersion(3) ? 85 : 15)
+                             random.Percent(builder.HasVersion(3) ? 70 : 15)
                          ? spv::StorageClassStorageBuffer
                          : spv::StorageClassUniform),
       stores_narrow_types_(storage_class_ == spv::StorageClassStorageBuffer && random.Percent(70)),
       inputs_are_uniform_(swarm.Invocations() == 1 &&
                           swarm.instructions <= kMostInstructionsForUniformInputs &&
-                          random.OneIn(4)) {
+                          random.OneIn(3)) {
   made.add_pipelines();
 }
 

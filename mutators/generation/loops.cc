@@ -37,6 +37,14 @@ uint32_t CountTrips(const Counting& counting, uint32_t skipped, uint32_t most) {
   return trips;
 }
 
+uint32_t FindBound(const Counting& counting) {
+  constexpr uint64_t kLongestArray = 16;
+  const uint64_t step = counting.advance == spv::OpIAdd ? counting.step : -counting.step;
+  const uint64_t last = counting.start + (step * (std::max(counting.trips, 2U) - 2));
+  const uint64_t most = std::max(counting.start, last);
+  return most < kLongestArray ? most + 1 : 0;
+}
+
 Counting DrawCounting(Generator& generator, uint32_t most) {
   Random& random = generator.random;
   if (generator.last_counting && generator.last_counting->trips <= most && random.OneIn(3)) {
@@ -57,12 +65,14 @@ Counting DrawCounting(Generator& generator, uint32_t most) {
     const uint32_t trips = CountTrips(odd, 0, most);
     // Whichever value the loop's form tests, it ends.
     odd.trips = std::max(trips, CountTrips(odd, 1, most)) + 1;
+    odd.bound = FindBound(odd);
     if (odd.trips <= most + 1 && (trips > 0 || random.OneIn(30))) return odd;
   }
   return {.shape = shape,
           .limit = wanted,
           .comparison = shape.is_signed ? spv::OpSLessThan : spv::OpULessThan,
-          .trips = wanted};
+          .trips = wanted,
+          .bound = wanted};
 }
 
 std::vector<uint32_t> DrawLoopControl(Generator& generator) {
@@ -88,20 +98,24 @@ class Loop {
     kOneTrip,
   };
 
-  Loop(Generator& generator, Form form, const Counting& counting)
+  // Nothing stands before a bare loop, and all its counting is done with constants and a phi.
+  Loop(Generator& generator, Form form, const Counting& counting, bool is_bare)
       : generator_(generator),
         builder_(generator.builder),
         frame_(generator.frame),
         form_(form),
         counting_(counting),
+        is_bare_(is_bare),
         type_(builder_.TypeFor(counting.shape)),
         header_(builder_.NewId()),
         merge_(NewLabel(generator)),
         continue_(NewLabel(generator)) {}
 
   void Add() {
-    const Frame outer = {
-        .exits = frame_.exits, .repeats = frame_.repeats, .counter = frame_.counter};
+    const Frame outer = {.exits = frame_.exits,
+                         .repeats = frame_.repeats,
+                         .counter = frame_.counter,
+                         .invariant = frame_.invariant};
     OpenHeader();
     ++frame_.depth;
     frame_.repeats *= std::max(counting_.trips, 1U);
@@ -118,6 +132,7 @@ class Loop {
     frame_.exits = outer.exits;
     frame_.repeats = outer.repeats;
     frame_.counter = outer.counter;
+    frame_.invariant = outer.invariant;
     frame_.may_have_diverged = true;
     // A cycle of phis would look used.
     for (const Id phi : carried_) generator_.MarkUnused(phi);
@@ -125,22 +140,35 @@ class Loop {
   }
 
  private:
-  void OpenHeader() {
+  // Returns the counter's first value.
+  Id AddPreheader() {
     Random& random = generator_.random;
-    const bool has_unknown_limit = counting_.IsPlain() && random.OneIn(4);
-    limit_ = has_unknown_limit ? generator_.Input(type_, Domain::Below(counting_.limit + 1), true)
-             : random.OneIn(6) ? generator_.Known(type_, counting_.limit)
-                               : builder_.Constant(type_, counting_.limit);
-    const Id start = random.OneIn(10) ? generator_.Known(type_, counting_.start)
-                                      : builder_.Constant(type_, counting_.start);
-    if (generator_.Sometimes(Feature::kLocals, 3)) {
+    Id start = builder_.Constant(type_, counting_.start);
+    limit_ = builder_.Constant(type_, counting_.limit);
+    if (is_bare_) return start;
+    if (counting_.IsPlain() && random.OneIn(3)) {
+      limit_ = generator_.Input(type_, Domain::Below(counting_.limit + 1), true);
+    } else if (random.OneIn(4)) {
+      limit_ = generator_.Known(type_, counting_.limit);
+    }
+    if (random.OneIn(8)) start = generator_.Known(type_, counting_.start);
+    if (generator_.Sometimes(Feature::kBranches, 2))
+      frame_.invariant = generator_.Input(builder_.BoolType(), {}, true);
+    if (generator_.Sometimes(Feature::kLocals, 2)) {
       variable_ = builder_.LocalVariable(type_);
       builder_.Store(variable_, start);
     }
+    return start;
+  }
+
+  void OpenHeader() {
+    Random& random = generator_.random;
+    const Id start = AddPreheader();
     std::vector<Id> initial(random.Pick({0, 1, 1, 1, 2, 2, 3}));
     for (size_t at = 0; at < initial.size(); ++at) {
-      const bool repeats = at > 0 && random.OneIn(2);
-      initial[at] = generator_.Any(repeats ? builder_.TypeOf(initial[0]) : generator_.DrawType());
+      const Id type =
+          at > 0 && random.OneIn(2) ? builder_.TypeOf(initial[0]) : generator_.DrawType();
+      initial[at] = is_bare_ ? PhiOperand(generator_, frame_.scope, type) : generator_.Any(type);
     }
     const Id entry = builder_.CurrentLabel();
     builder_.Branch(header_);
@@ -155,9 +183,8 @@ class Loop {
   }
 
   void EnterBody() {
-    const bool is_bounded = counting_.IsPlain() && form_ != Form::kOneTrip;
     frame_.counter = {counter_, type_, counting_.shape, Value::Kind::kData,
-                      is_bounded ? counting_.trips + (tests_old_value_ ? 1 : 0) : 0};
+                      tests_old_value_ ? 0 : counting_.bound};
   }
 
   Id Test(Id value) {
@@ -304,6 +331,7 @@ class Loop {
   Frame& frame_;
   Form form_;
   Counting counting_;
+  bool is_bare_;
   Id type_;
   Id header_;
   Label merge_;
@@ -330,11 +358,16 @@ void AddLoop(Generator& generator) {
           : generator.random.Pick(
                 {kTestInHeader, kTestAfterHeader, kTestAfterHeader, kTestInLatch});
   const Counting counting = DrawCounting(generator, std::min(most, 9U));
-  Loop(generator, form, counting).Add();
-  generator.last_counting = counting;
-  if (generator.frame.is_open && !generator.IsFull() && generator.random.OneIn(8)) {
-    Loop(generator, form, counting).Add();
+  if (generator.Sometimes(Feature::kLocals, 3)) {
+    const Id element = generator.builder.TypeFor(generator.RecentShape(Shape::Kind::kOther));
+    AddLocalVariable(generator, generator.builder.ArrayType(
+                                    element, counting.trips + generator.random.Below(3)));
   }
+  const bool has_twin = generator.random.OneIn(6);
+  const bool is_bare = has_twin || generator.random.OneIn(3);
+  Loop(generator, form, counting, is_bare).Add();
+  generator.last_counting = counting;
+  if (has_twin && generator.frame.is_open) Loop(generator, form, counting, is_bare).Add();
 }
 
 }  // namespace sieve

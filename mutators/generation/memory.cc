@@ -1,9 +1,12 @@
 #include "mutators/generation/memory.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <algorithm>
 
 #include "mutators/generation/flow.h"
 #include "mutators/generation/statements.h"
+#include "mutators/types.h"
 
 namespace sieve {
 namespace {
@@ -74,9 +77,67 @@ void AddVariablePointer(Generator& generator, const Region& region) {
   AddAccess(generator, {generator.Offer(chosen, Value::Kind::kPointer), {}, places[0].type, true});
 }
 
+Id WithoutLayout(Builder& builder, Id type) {
+  if (IsPlainData(builder, type)) return type;
+  const uint32_t count = builder.MemberCount(type);
+  if (builder.OpcodeOf(type) == spv::OpTypeArray) {
+    return builder.ArrayType(WithoutLayout(builder, builder.MemberType(type, 0)), count);
+  }
+  std::vector<Id> members(count);
+  for (uint32_t at = 0; at < count; ++at)
+    members[at] = WithoutLayout(builder, builder.MemberType(type, at));
+  return builder.Declare(spv::OpTypeStruct, 0, members);
+}
+
+// Converts between types that differ in layout at most, in the ways that front ends do.
+Id CopyAs(Generator& generator, Id value, Id plain) {
+  Builder& builder = generator.builder;
+  const Id type = builder.TypeOf(value);
+  if (builder.OpcodeOf(type) != spv::OpTypeArray && builder.OpcodeOf(type) != spv::OpTypeStruct)
+    return value;
+  if (plain == type && generator.random.OneIn(2)) return value;
+  if (plain != type && builder.HasVersion(4) && generator.random.OneIn(2)) {
+    return builder.Emit(spv::OpCopyLogical, plain, {value});
+  }
+  std::vector<Id> members(builder.MemberCount(type));
+  for (uint32_t at = 0; at < members.size(); ++at) {
+    members[at] = CopyAs(generator, builder.Extract(value, {at}), builder.MemberType(plain, at));
+  }
+  return builder.Emit(spv::OpCompositeConstruct, plain, members);
+}
+
+// A local copy of other memory, which optimisers try to read in its place.
+void AddLocalCopy(Generator& generator) {
+  Builder& builder = generator.builder;
+  std::optional<Location> source = FindPointer(generator, true);
+  if (!generator.regions.empty() && (!source || generator.random.Percent(70))) {
+    source = LocationOf(generator, generator.random.Pick(generator.regions));
+  }
+  if (!source) return;
+  Descend(generator, *source, false);
+  const Id type = WithoutLayout(builder, source->type);
+  const Id value = CopyAs(generator, builder.Load(EmitPointer(generator, *source)), type);
+  const Id variable = builder.LocalVariable(type);
+  builder.Store(variable, value);
+  const bool is_writable = generator.random.OneIn(4);
+  generator.Offer(variable, is_writable ? Value::Kind::kPointer : Value::Kind::kReadOnlyPointer);
+  // The copy must not see this.
+  if (generator.random.OneIn(3)) AddAccess(generator, *source);
+  AddAccess(generator, {variable, {}, type, is_writable});
+}
+
+// Modf and Frexp write through a pointer without being stores.
+void AddSplitFloat(Generator& generator, Id pointer, Id type) {
+  Builder& builder = generator.builder;
+  const Shape shape = builder.ShapeOf(type);
+  const Id floats = IsFloat(shape) ? type : builder.TypeFor(WithCount(kFloatShape, shape.count));
+  const uint32_t code = Operation::kGlsl + (IsFloat(shape) ? GLSLstd450Modf : GLSLstd450Frexp);
+  generator.Offer(builder.EmitOperation(code, floats, {generator.Recent(floats), pointer}));
+}
+
 void OutputContents(Generator& generator, const Location& whole) {
-  const bool reads_parts =
-      generator.builder.ShapeOf(whole.type).count == 0 && generator.random.OneIn(2);
+  const bool reads_parts = generator.builder.ShapeOf(whole.type).count == 0 &&
+                           (generator.random.OneIn(2) || !IsData(generator.builder, whole.type));
   for (int left = reads_parts ? 2 : 1; left > 0; --left) {
     Location part = whole;
     if (reads_parts) Descend(generator, part, true);
@@ -106,8 +167,12 @@ void Descend(Generator& generator, Location& location, bool to_scalar) {
     const bool is_whole_block =
         location.indices.empty() && (builder.Decoration(location.type, spv::DecorationBlock) ||
                                      builder.Decoration(location.type, spv::DecorationBufferBlock));
+    const bool has_open_length =
+        builder.OpcodeOf(Word(builder.Definition(location.type), 1)) == spv::OpSpecConstant &&
+        builder.OpcodeOf(location.type) == spv::OpTypeArray;
     const bool is_vector = builder.ShapeOf(location.type).count != 0;
-    if (!to_scalar && !is_whole_block && random.Percent(is_vector ? 55 : 25)) return;
+    if (!to_scalar && !is_whole_block && !has_open_length && random.Percent(is_vector ? 55 : 25))
+      return;
     const uint32_t member = random.Below(count);
     const bool is_dynamic = may_vary && builder.OpcodeOf(location.type) != spv::OpTypeStruct &&
                             random.Percent(generator.frame.counter.bound != 0 ? 65 : 25);
@@ -160,6 +225,10 @@ void AddAccess(Generator& generator, Location location) {
     const Id old = generator.Use(Load(generator, pointer, type));
     const uint32_t opcode = random.Pick({spv::OpIAdd, spv::OpISub, spv::OpBitwiseXor});
     Store(generator, pointer, builder.Emit(opcode, type, {old, change}));
+  } else if (const Shape shape = builder.ShapeOf(type);
+             !generator.swarm.float_widths.empty() &&
+             (IsFloat(shape) || WithCount(shape, 1) == kIntShape) && random.OneIn(20)) {
+    AddSplitFloat(generator, pointer, type);
   } else if (const auto source = choice < 7 ? FindHolder(generator, type) : std::nullopt) {
     const Id from = EmitPointer(generator, *source);
     // The two may overlap, unless they are in different storage classes or are both variables.
@@ -171,6 +240,8 @@ void AddAccess(Generator& generator, Location location) {
     } else {
       Store(generator, pointer, builder.Load(from));
     }
+  } else if (const Id undefined = generator.RareUndef(type)) {
+    Store(generator, pointer, undefined);
   } else {
     Store(generator, pointer, random.OneIn(4) ? generator.Any(type) : generator.Recent(type));
   }
@@ -192,7 +263,8 @@ Id AddLocalVariable(Generator& generator, Id type) {
   if (builder.ShapeOf(type).width == 32 && generator.Sometimes(Feature::kRelaxedPrecision, 3)) {
     builder.Decorate(variable, spv::DecorationRelaxedPrecision);
   }
-  if (!has_initializer) {
+  // Repair initialises a variable that is read before it is written.
+  if (!has_initializer && !generator.Sometimes(Feature::kUndefs, 3)) {
     const uint32_t count = builder.MemberCount(type);
     const auto source = random.OneIn(2) ? FindHolder(generator, type) : std::nullopt;
     if (source) {
@@ -206,12 +278,16 @@ Id AddLocalVariable(Generator& generator, Id type) {
       builder.Store(variable, generator.Any(type));
     }
   }
-  return generator.Offer(variable, Value::Kind::kPointer);
+  // A variable that is written once takes paths of its own through optimisers.
+  return generator.Offer(variable,
+                         random.OneIn(5) ? Value::Kind::kReadOnlyPointer : Value::Kind::kPointer);
 }
 
 void AddLocalAccess(Generator& generator) {
   const std::optional<Location> found = FindPointer(generator, true);
-  if (found && !generator.random.OneIn(6)) {
+  if (generator.random.OneIn(8)) {
+    AddLocalCopy(generator);
+  } else if (found && !generator.random.OneIn(6)) {
     AddAccess(generator, *found);
   } else {
     AddLocalVariable(generator, generator.DrawType());

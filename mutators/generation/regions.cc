@@ -17,6 +17,22 @@ void DeclarePrivate(Generator& generator) {
   generator.regions.push_back({variable, spv::StorageClassPrivate, type, true});
 }
 
+// No constant can be written for such an array, so only its elements are used.
+void DeclareSpecializedArray(Generator& generator) {
+  Builder& builder = generator.builder;
+  const Id element = builder.TypeFor(generator.DrawShape());
+  const uint32_t count = generator.random.Between(1, 4);
+  const Id length = builder.SpecConstant(builder.UintType(), count);
+  generator.harness->Expose(length, std::nullopt);
+  const Id type = builder.Declare(spv::OpTypeArray, 0, {element, length});
+  const Id variable = builder.GlobalVariable(spv::StorageClassPrivate, type);
+  for (uint32_t at = 0; at < count; ++at) {
+    const Id value = generator.Any(element);
+    builder.Store(builder.AccessChain(variable, {builder.Uint(at)}), value);
+  }
+  generator.regions.push_back({variable, spv::StorageClassPrivate, type, true});
+}
+
 void DeclareShared(Generator& generator, Id type) {
   Builder& builder = generator.builder;
   const bool is_array = generator.frame.local_index != 0;
@@ -49,7 +65,8 @@ void DeclareBuffer(Generator& generator, Binding::Kind kind) {
       plain = generator.NewAggregateType(draw_leaf, random.Between(1, 2));
     } else {
       plain = builder.TypeFor(draw_leaf());
-      if (random.OneIn(3)) plain = builder.ArrayType(plain, random.Between(4, 8));
+      if (random.OneIn(generator.Has(Feature::kLoops) ? 1 : 3))
+        plain = builder.ArrayType(plain, random.Between(4, 8));
     }
     member = maker.LayOut(plain, generator.UsualDomain());
     if (member.type != plain && generator.Has(Feature::kAggregates)) {
@@ -82,6 +99,8 @@ void DeclareRegions(Generator& generator) {
   for (int left = generator.Has(Feature::kPrivates) ? random.Between(1, 3) : 0; left > 0; --left) {
     DeclarePrivate(generator);
   }
+  if (generator.Has(Feature::kPrivates) && generator.Sometimes(Feature::kSpecConstants, 2))
+    DeclareSpecializedArray(generator);
   if (generator.Has(Feature::kSharedMemory)) DeclareShared(generator, generator.DrawType());
   if (generator.Sometimes(Feature::kAtomics, 2))
     DeclareShared(generator, generator.builder.UintType());

@@ -15,7 +15,6 @@ void AddStatements(Generator& generator);
 
 // arithmetic.cc
 void AddArithmetic(Generator& generator);
-void AddOperation(Generator& generator, const Operation& operation);
 // Gives a result the decorations that the swarm asks for and that its opcode takes.
 void DecorateResult(Generator& generator, Id result);
 

@@ -17,13 +17,32 @@ constexpr Odds kOdds[] = {
     {kArithmetic, 90},    {kComposites, 40},      {kSelects, 25},         {kLocals, 40},
     {kPrivates, 20},      {kBuffers, 25},         {kBranches, 45},        {kSwitches, 28},
     {kLoops, 45},         {kJumps, 50},           {kCalls, 30},           {kSpecOperations, 12},
-    {kBuiltIns, 8},       {kSharedMemory, 6},     {kAtomics, 8},          {kSubgroups, 7},
-    {kImages, 5},         {kAggregates, 45},      {kMatrices, 25},        {kMixedSigns, 30},
+    {kBuiltIns, 8},       {kSharedMemory, 8},     {kAtomics, 10},         {kSubgroups, 10},
+    {kImages, 7},         {kAggregates, 45},      {kMatrices, 25},        {kMixedSigns, 35},
     {kSpecConstants, 15}, {kSpecializations, 25}, {kNulls, 35},           {kUndefs, 15},
     {kEdgeFloats, 12},    {kNoContraction, 15},   {kRelaxedPrecision, 8}, {kWrapFlags, 8},
     {kHints, 50},         {kDebugInfo, 10},       {kOddBranches, 35},     {kOddLoops, 45},
     {kDeadBlocks, 20},    {kBlockOrder, 12},      {kPointerCopies, 25},   {kVariablePointers, 10},
     {kDeadValues, 20},
+};
+
+// Features that passes need together, and that would seldom all be on by chance.
+const std::vector<Feature> kThemes[] = {
+    {kArithmetic},
+    {kArithmetic, kSelects},
+    {kComposites, kAggregates},
+    {kComposites, kArithmetic, kNulls},
+    {kLocals, kAggregates, kComposites},
+    {kLocals, kAggregates, kBuffers},
+    {kLocals, kPrivates, kCalls},
+    {kLocals, kBranches, kLoops},
+    {kLoops, kHints},
+    {kLoops, kHints, kBuffers, kLocals},
+    {kLoops, kBranches, kJumps},
+    {kLoops, kSwitches, kBranches, kJumps, kOddBranches},
+    {kCalls, kJumps, kBranches, kLoops},
+    {kBranches, kSwitches, kDeadBlocks, kJumps},
+    {kSpecOperations, kSpecConstants},
 };
 
 bool NeedsFloats(const Operation& operation) {
@@ -92,7 +111,7 @@ void DrawTypes(Random& random, Swarm& swarm) {
 }
 
 void DrawInvocations(Random& random, Swarm& swarm) {
-  swarm.input_sets = random.Between(3, 5);
+  swarm.input_sets = random.Between(4, 8);
   uint32_t size = 1;
   if (swarm.Has(kSubgroups)) {
     size = std::max(swarm.profile->reference.subgroup_size, 8U) * (random.OneIn(6) ? 2 : 1);
@@ -105,7 +124,7 @@ void DrawInvocations(Random& random, Swarm& swarm) {
     swarm.local_size[random.Between(1, 2)] = 2;
   }
   if (size <= 4 && random.OneIn(12)) swarm.workgroups = 2;
-  if (swarm.Invocations() > 1) swarm.input_sets = swarm.Invocations() > 4 ? 1 : 2;
+  if (swarm.Invocations() > 1) swarm.input_sets = swarm.Invocations() > 4 ? 2 : 3;
 }
 
 }  // namespace
@@ -113,9 +132,13 @@ void DrawInvocations(Random& random, Swarm& swarm) {
 Swarm DrawSwarm(Random& random, const Profile& profile) {
   Swarm swarm;
   swarm.profile = &profile;
-  const uint32_t breadth = random.Pick({50, 70, 100, 100, 130, 170});
+  const bool has_theme = random.Percent(60);
+  const uint32_t breadth = has_theme ? random.Pick({30, 50, 80}) : random.Pick({60, 100, 130, 170});
   for (const auto [feature, percent] : kOdds) {
     if (random.Percent(percent * breadth / 100)) swarm.Weight(feature) = random.Pick({1, 2, 2, 5});
+  }
+  if (has_theme) {
+    for (const Feature feature : random.Pick(kThemes)) swarm.Weight(feature) = random.Pick({3, 6});
   }
   const uint32_t most = std::min((profile.max_spirv_version >> 8) & 0xff, 6U);
   swarm.spirv_minor = std::min(random.Pick({0U, 1U, 3U, 3U, 3U, 3U, 3U, 4U, 4U, 5U, 5U, 6U}), most);
