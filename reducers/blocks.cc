@@ -66,6 +66,27 @@ Edits DropDeadBlocks(const Survey& survey) {
   return edits;
 }
 
+// Other edits keep the blocks' order, which only the structured one always survives.
+Edits SortBlocks(const Survey& survey) {
+  Edits edits;
+  for (const Site& site : survey.sites()) {
+    if (site->opcode() != spv::OpFunction || site.function == ControlFlow::kNone) continue;
+    const std::span<const int> order = survey.FlowOf(site.function).StructuredOrder();
+    if (std::ranges::is_sorted(order)) continue;
+    edits.push_back({site.key, [&site, order](Draft& draft) {
+                       auto& blocks = *draft.FunctionAt(site).mutable_blocks();
+                       std::unordered_map<const Block*, size_t> earliness;
+                       for (size_t at = 0; at < order.size(); ++at)
+                         earliness[&blocks[order[at]]] = order.size() - at;
+                       std::stable_sort(blocks.pointer_begin(), blocks.pointer_end(),
+                                        [&](const Block* first, const Block* second) {
+                                          return earliness[first] > earliness[second];
+                                        });
+                     }});
+  }
+  return edits;
+}
+
 Edits JoinBlocks(const Survey& survey) {
   Edits edits;
   ForEachBlock(survey, [&](const Site& site, const Block& block) {

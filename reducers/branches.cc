@@ -57,7 +57,8 @@ std::array<Id, 2> FoldTargets(const Survey& survey, const Site& site) {
   const Id untaken = other != targets.end() ? *other : 0;
   for (const int successor : flow.Successors(site.block)) {
     // A loop must keep its back edge, and is endless with nothing else.
-    if (flow.ContinueOf(successor) != kNone && flow.Dominates(successor, site.block)) return {};
+    if (flow.ContinueOf(successor) == kNone || !flow.Dominates(successor, site.block)) continue;
+    return {survey.ConstantBits(Word(*site, 0)) && flow.BlockOf(taken) == successor ? taken : 0, 0};
   }
   const Instruction* merge = FindMerge(block);
   const Observation* seen = survey.Observed(Word(*site, 0));
@@ -125,6 +126,25 @@ Edits UnwrapSwitches(const Survey& survey) {
     edits.push_back({site.key, [&](Draft& draft) {
                        Fill(draft.At(site), spv::OpBranch, 0, {Word(*site, 1)}, {});
                        draft.Remove(draft.At(survey.sites()[site.ordinal - 1]));
+                       draft.Reshape(site);
+                     }});
+  }
+  return edits;
+}
+
+// A branch that breaks or continues on one side needs no construct of its own.
+Edits DropSelectionMerges(const Survey& survey) {
+  Edits edits;
+  for (const Site& site : survey.sites()) {
+    if (site->opcode() != spv::OpBranchConditional || !site.IsInBlock()) continue;
+    const Site& merge = survey.sites()[site.ordinal - 1];
+    const auto leaves = [&](int operand) {
+      return Word(*site, operand) != Word(*merge, 0) &&
+             survey.IsMergeOrContinue(Word(*site, operand));
+    };
+    if (merge->opcode() != spv::OpSelectionMerge || (!leaves(1) && !leaves(2))) continue;
+    edits.push_back({merge.key, [&](Draft& draft) {
+                       draft.Remove(draft.At(merge));
                        draft.Reshape(site);
                      }});
   }

@@ -3,16 +3,41 @@
 #include <algorithm>
 #include <bit>
 
-#include "cases/index.h"
+#include "reducers/buffers.h"
 
 namespace sieve::reducers {
 namespace {
 
-constexpr uint64_t kCode = 4000;
+// One operation costs more than loading its value from the word buffer, and any other way into
+// memory costs more than declaring that buffer.
+constexpr uint64_t kOtherAccess = 80000;
+constexpr uint64_t kOperation = 12000;
+constexpr uint64_t kPlumbing = 3000;
 constexpr uint64_t kDeclaration = 2000;
 // For what has a plainer form of the same length.
 constexpr uint64_t kOddity = 500;
 constexpr uint64_t kOperand = 100;
+
+uint64_t CodeCost(const Index& index, const Instruction& instruction) {
+  const Id first = Word(instruction, 0);
+  switch (instruction.opcode()) {
+    case spv::OpAccessChain:
+    case spv::OpInBoundsAccessChain:
+      return IsWordBuffer(index, first) ? kPlumbing : kOtherAccess;
+    case spv::OpImageWrite:
+      return kOtherAccess;
+    case spv::OpLoad:
+    case spv::OpStore:
+      return IsAccessChain(index.OpcodeOf(first)) ? kPlumbing : kOperation;
+    case spv::OpPhi:
+      return 2 * kPlumbing;
+    case spv::OpBitcast:
+    case spv::OpBranch:
+      return kPlumbing;
+    default:
+      return kOperation;
+  }
+}
 
 uint64_t OddityOf(const Index& index, const Instruction& instruction) {
   switch (instruction.opcode()) {
@@ -46,16 +71,24 @@ uint64_t OddityOf(const Index& index, const Instruction& instruction) {
 void AddModule(const Module& module, Cost& cost) {
   const Index index(module);
   cost.code += kDeclaration + module.source().text().size() + module.script_passes_size();
-  ForEachInstruction(module, [&](const Instruction& instruction) {
-    cost.code +=
-        kDeclaration + (kOperand * instruction.operands_size()) + OddityOf(index, instruction);
-    if (instruction.opcode() == spv::OpExecutionMode) {
-      for (const Operand& operand : instruction.operands()) cost.data += operand.literal();
-    }
-  });
+  const auto add = [&](const Instruction& instruction, uint64_t base) {
+    cost.code += base + (kOperand * instruction.operands_size()) + OddityOf(index, instruction);
+  };
+  for (const Instruction& found : module.preamble()) {
+    add(found, kDeclaration);
+    if (found.opcode() != spv::OpExecutionMode) continue;
+    for (const Operand& operand : found.operands()) cost.data += operand.literal();
+  }
+  for (const Instruction& global : module.globals()) add(global, kDeclaration);
   for (const Function& function : module.functions()) {
-    cost.code += kCode * function.blocks_size();
-    ForEachInFunction(function, [&](const Instruction&) { cost.code += kCode - kDeclaration; });
+    ForEachInFunction(function, [&](const Instruction& code) { add(code, CodeCost(index, code)); });
+    std::unordered_set<Id> earlier;
+    for (const Block& block : function.blocks()) {
+      cost.code += kPlumbing;
+      for (const Id target : BranchTargets(block))
+        cost.code += earlier.contains(target) ? kOddity : 0;
+      earlier.insert(block.label());
+    }
   }
 }
 

@@ -54,7 +54,7 @@ Id Draft::InsertBefore(const Site& site, Instruction added) {
   while (position < list.size() && survey_.OpcodeOf(list[position].result()) == spv::OpPhi) {
     ++position;
   }
-  added.set_result(builder_.NewId());
+  if (added.type() != 0) added.set_result(builder_.NewId());
   return (InsertAt(list, position) = std::move(added)).result();
 }
 

@@ -30,7 +30,7 @@ class Draft {
   // Uses of the old id get the new one. The definition is the caller's business.
   void Rename(Id old_id, Id new_id);
   Id Resolve(Id id) const;
-  // Gives the instruction a result, which it returns. The site must be in a block.
+  // Gives the instruction a result if it has a type, and returns that. The site must be in a block.
   Id InsertBefore(const Site& site, Instruction added);
 
   // Each gives zero for a type that has no constants. The scalars are in depth-first order.

@@ -1,10 +1,10 @@
 // Smaller and plainer contents of buffers.
 
 #include <map>
-#include <ranges>
 
 #include "cases/builder_parts.h"
 #include "cases/random.h"
+#include "reducers/buffers.h"
 #include "reducers/reductions.h"
 
 namespace sieve::reducers {
@@ -16,7 +16,6 @@ std::string& ContentsOf(Draft& draft, uint32_t resource) {
 
 // An array that is a member of a buffer's block.
 struct BufferArray {
-  Id type;
   // Of its first element in the resource.
   uint64_t offset;
   uint64_t stride;
@@ -26,20 +25,6 @@ struct BufferArray {
 
 // By resource and offset. Several variables can be bound to one.
 using BufferArrays = std::map<std::pair<uint32_t, uint64_t>, BufferArray>;
-
-const Binding* BindingOf(const Survey& survey, Id variable) {
-  const std::optional<uint32_t> set = survey.Decoration(variable, spv::DecorationDescriptorSet);
-  const std::optional<uint32_t> number = survey.Decoration(variable, spv::DecorationBinding);
-  for (const Pipeline& pipeline : survey.best().pipelines()) {
-    for (const Binding& binding : pipeline.bindings()) {
-      if (std::cmp_equal(pipeline.module(), survey.module_number()) && binding.set() == set &&
-          binding.binding() == number && binding.kind() <= Binding::UNIFORM_BUFFER) {
-        return &binding;
-      }
-    }
-  }
-  return nullptr;
-}
 
 BufferArrays FindBufferArrays(const Survey& survey) {
   BufferArrays arrays;
@@ -54,8 +39,7 @@ BufferArrays FindBufferArrays(const Survey& survey) {
     const uint64_t offset =
         binding->offset() + binding->dynamic_offset() +
         survey.MemberDecoration(block, member, spv::DecorationOffset).value_or(0);
-    const auto place =
-        arrays.try_emplace({binding->resource(), offset}, type, offset, stride).first;
+    const auto place = arrays.try_emplace({binding->resource(), offset}, offset, stride).first;
     place->second.chains.push_back(&site);
   }
   return arrays;
@@ -83,26 +67,6 @@ void Pack(const Survey& survey, uint32_t resource, const BufferArray& array, Dra
     const std::optional<uint64_t> index = survey.ConstantBits(Word(**chain, 2));
     if (index) draft.At(*chain).mutable_operands(2)->set_id(draft.builder().Uint(places[*index]));
   }
-}
-
-void LoadInstead(const Survey& survey, const Site& site, uint32_t resource,
-                 const BufferArray& array, Draft& draft) {
-  std::string& contents = ContentsOf(draft, resource);
-  const uint64_t index = (contents.size() - array.offset + array.stride - 1) / array.stride;
-  contents.resize(array.offset + ((index + 1) * array.stride));
-  WriteBits(contents, array.offset + (index * array.stride), 4,
-            survey.Observed(site->result())->first_value[0]);
-  Instruction chain = **array.chains[0];
-  chain.mutable_operands(2)->set_id(draft.builder().Uint(index));
-  const Id element = survey.MemberType(array.type, 0);
-  const Id pointer = draft.InsertBefore(site, chain);
-  Id value =
-      draft.InsertBefore(site, MakeInstruction(spv::OpLoad, element, 0, {IdOperand(pointer)}));
-  if (element != site->type()) {
-    value = draft.InsertBefore(
-        site, MakeInstruction(spv::OpBitcast, site->type(), 0, {IdOperand(value)}));
-  }
-  draft.Replace(draft.At(site), value);
 }
 
 }  // namespace
@@ -147,33 +111,6 @@ Edits PackArrayElements(const Survey& survey) {
         {Mix(place.first, place.second), [&survey, place, array = std::move(array)](Draft& draft) {
            Pack(survey, place.first, array, draft);
          }});
-  }
-  return edits;
-}
-
-// Where a constant would let an optimiser fold the fault away, the same value comes from a buffer.
-Edits LoadObservedValues(const Survey& survey) {
-  const auto is_word = [&](Id type) {
-    return survey.ShapeOf(type).count == 1 && survey.ShapeOf(type).width == 32;
-  };
-  Edits edits;
-  for (auto& [place, found] : FindBufferArrays(survey)) {
-    const uint64_t size = survey.best().resources(static_cast<int>(place.first)).contents().size();
-    if (survey.OpcodeOf(found.type) != spv::OpTypeRuntimeArray ||
-        !is_word(survey.MemberType(found.type, 0)) || found.offset > size || !survey.IsChecked()) {
-      continue;
-    }
-    found.chains.resize(1);
-    for (const Site& site : std::views::reverse(survey.sites())) {
-      const Observation* seen = survey.Observed(site->result());
-      if (!site.IsInBlock() || !is_word(site->type()) || seen == nullptr ||
-          seen->first_value.empty())
-        continue;
-      edits.push_back({site.key, [&survey, &site, place, found](Draft& draft) {
-                         LoadInstead(survey, site, place.first, found, draft);
-                       }});
-    }
-    break;
   }
   return edits;
 }

@@ -6,9 +6,9 @@ namespace sieve::reducers {
 using Finder = Edits(const Survey&);
 
 // blocks.cc
-Finder DropDeadBlocks, JoinBlocks, JoinContinueTargets, BypassEmptyBlocks;
+Finder DropDeadBlocks, SortBlocks, JoinBlocks, JoinContinueTargets, BypassEmptyBlocks;
 // branches.cc
-Finder FoldBranches, FoldBranchesOtherWay, DropSwitchCases, UnwrapSwitches;
+Finder FoldBranches, FoldBranchesOtherWay, DropSwitchCases, UnwrapSwitches, DropSelectionMerges;
 // commands.cc
 Finder DropExpectations, DropCommands, DropProbes, DropUnusedParts, DropPipelineSettings;
 // composites.cc
@@ -18,7 +18,7 @@ Finder ConstantsToZero, ConstantsToOne, UseEarlierConstants, PlainForms;
 // functions.cc
 Finder InlineCalls, DropParameters;
 // inputs.cc
-Finder TruncateBuffers, ZeroInputs, PackArrayElements, LoadObservedValues;
+Finder TruncateBuffers, ZeroInputs, PackArrayElements;
 // instructions.cc
 Finder DropUnused, DropEffects, DropLocalStores, DropOptionalPreamble, DropAnyInstruction;
 // invocations.cc
@@ -34,6 +34,8 @@ Finder ValuesToObserved, ValuesToZero, ValuesToDeepestOperand, ValuesToSecondOpe
     ValuesToThirdOperand, ValuesToSynonyms, ValuesToFirstOfType;
 // variables.cc
 Finder PromoteVariables;
+// word_buffer.cc
+Finder StoreEarlierValues, IsolateOperations, LoadValues;
 
 std::span<const Reduction> Reductions() {
   using enum Reduction::Phase;
@@ -46,6 +48,7 @@ std::span<const Reduction> Reductions() {
       {PromoteVariables, kCoarse},
       {PinInvocation, kCoarse, kAlone},
       {DropDeadBlocks, kCoarse},
+      {SortBlocks, kCoarse},
       {FoldBranches, kCoarse},
       {DropEffects, kCoarse},
       {SkipLoops, kCoarse},
@@ -65,10 +68,13 @@ std::span<const Reduction> Reductions() {
       {ValuesToSynonyms, kFine},
       {ValuesToSecondOperand, kFine},
       {ValuesToThirdOperand, kFine},
+      {StoreEarlierValues, kFine, kAlone},
       {Scalarize, kFine},
-      {LoadObservedValues, kFine, kAlone},
+      {LoadValues, kFine, kAlone},
       {ValuesToFirstOfType, kFine},
       {ValuesToZero, kFine},
+      {IsolateOperations, kFine, kAlone},
+      {DropSelectionMerges, kFine},
       {BypassEmptyBlocks, kFine, kAlone},
       {JoinContinueTargets, kFine, kAlone},
       {PlainForms, kFine},

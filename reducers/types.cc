@@ -27,23 +27,31 @@ Signature SignatureOf(const Instruction& global, Resolver resolve) {
   return signature;
 }
 
-void Retype(const Survey& survey, const Site& type, Shape plain, Draft& draft) {
-  const Shape old = survey.ShapeOf(type->result());
-  const bool is_float = old.kind == Shape::Kind::kFloat;
-  draft.At(type).mutable_operands(0)->set_literal(plain.width);
-  if (!is_float) draft.At(type).mutable_operands(1)->set_literal(plain.is_signed ? 1 : 0);
+// Signed and unsigned integers of one width mix in one operation, so they change together.
+void Retype(const Survey& survey, Shape family, Draft& draft) {
+  const bool is_float = family.kind == Shape::Kind::kFloat;
+  const auto belongs = [&](Id type) {
+    const Shape shape = survey.ShapeOf(type);
+    return shape.kind == family.kind && shape.width == family.width && shape.count == 1;
+  };
+  for (Instruction& type : *draft.module().mutable_globals()) {
+    if (!belongs(type.result()) || type.opcode() == spv::OpTypeVector) continue;
+    const uint32_t is_signed = family.width != 32 ? Word(type, 1) : 0;
+    Fill(type, type.opcode(), 0, {}, {32});
+    if (!is_float) AppendOperands(type, {}, {is_signed});
+  }
   // The builder sees the new type.
   const auto width_of = [&](Id of) { return draft.builder().ShapeOf(of).width; };
   std::map<Signature, Id> declared;
   for (const Site& site : survey.sites()) {
     Instruction& instruction = draft.At(site);
     const uint32_t opcode = site->opcode();
-    if (site->type() == type->result() &&
-        (opcode == spv::OpConstant || opcode == spv::OpSpecConstant)) {
+    if (belongs(site->type()) && (opcode == spv::OpConstant || opcode == spv::OpSpecConstant)) {
+      const Shape old = survey.ShapeOf(site->type());
       uint64_t bits = survey.ConstantBits(site->result()).value_or(0);
       if (old.is_signed) bits = SignExtend(bits, old.width);
       instruction.clear_operands();
-      AppendNumber(instruction, plain,
+      AppendNumber(instruction, {old.kind, 32, old.is_signed, 1},
                    is_float ? FloatBits(FloatValue(bits, old.width), 32) : bits);
     }
     const bool converts =
@@ -64,14 +72,13 @@ void Retype(const Survey& survey, const Site& type, Shape plain, Draft& draft) {
 // Towards 32 bits, and then towards unsigned.
 Edits PlainScalarTypes(const Survey& survey) {
   Edits edits;
-  for (const Site& site : survey.sites()) {
-    const Shape old = survey.ShapeOf(site->result());
-    const bool is_number = site->opcode() == spv::OpTypeFloat ||
-                           (site->opcode() == spv::OpTypeInt && site->operands_size() == 2);
-    if (!is_number || old.count != 1) continue;
-    const Shape plain = {old.kind, 32, old.is_signed && old.width != 32, 1};
-    if (plain == old) continue;
-    edits.push_back({site.key, [&, plain](Draft& draft) { Retype(survey, site, plain, draft); }});
+  for (const Instruction& global : survey.module().globals()) {
+    const Shape shape = survey.ShapeOf(global.result());
+    const bool is_plain =
+        shape.kind == Shape::Kind::kBool || (shape.width == 32 && !shape.is_signed);
+    if (shape.count != 1 || is_plain) continue;
+    edits.push_back(
+        {global.result(), [&survey, shape](Draft& draft) { Retype(survey, shape, draft); }});
   }
   return edits;
 }
