@@ -15,7 +15,8 @@ namespace sieve {
 // Bytes after the last whole word are dropped.
 inline std::vector<uint32_t> ToWords(std::string_view bytes) {
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
-  std::copy_n(bytes.data(), words.size() * sizeof(uint32_t), reinterpret_cast<char*>(words.data()));
+  std::copy_n(bytes.begin(), words.size() * sizeof(uint32_t),
+              reinterpret_cast<char*>(words.data()));
   return words;
 }
 

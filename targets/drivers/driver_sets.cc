@@ -34,7 +34,8 @@ bool Exists(const path& file) {
 path FolderOfLibrary(const char* name) {
   void* library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
   link_map* map = nullptr;
-  Check(library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0, "the library is linked");
+  Check(library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0,
+        "the library is linked");
   return std::filesystem::canonical(path(map->l_name).parent_path());
 }
 

@@ -41,6 +41,12 @@ void CheckSpirv(const Context& context, const Module& module) {
                               grammar::OperandKind("Capability").NameOf(Word(instruction, 0))));
     }
   }
+  for (const Instruction& global : module.globals()) {
+    if (global.opcode() == spv::OpVariable && Word(global, 0) == spv::StorageClassWorkgroup &&
+        global.operands_size() > 1) {
+      ThrowUnsupported("GL has no initializers for workgroup memory");
+    }
+  }
   const Index index(module);
   const Instruction* entry = index.FindEntryPoint("main");
   if (entry == nullptr)

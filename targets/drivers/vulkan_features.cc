@@ -1,5 +1,6 @@
 #include "targets/drivers/vulkan_features.h"
 
+#include <algorithm>
 #include <array>
 
 #include "cases/text.h"

@@ -58,7 +58,9 @@ struct PhysicalDevice {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
   VkPhysicalDeviceFloatControlsProperties float_controls = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
-  VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceDriverProperties driver = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
+      .driverID = VK_DRIVER_ID_MAX_ENUM};
   VkPhysicalDeviceMemoryProperties memory = {};
   Names offered;
   // The switches that are on, each in the structure through which it is enabled.
