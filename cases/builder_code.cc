@@ -11,6 +11,8 @@
 namespace sieve {
 namespace {
 
+constexpr uint32_t kDebugFunctionDefinition = 101;
+
 template <typename Visitor>
 void ForEachPhi(Block& block, Visitor visit) {
   for (Instruction& instruction : *block.mutable_instructions()) {
@@ -186,6 +188,14 @@ void Builder::ReturnNull() {
 bool Builder::CanSplitBlock() const {
   const Block& block = *place_.block;
   const Instruction* merge = FindMerge(block);
+  for (int at = place_.position; at < block.instructions_size(); ++at) {
+    const Instruction& later = block.instructions(at);
+    // It must stay in the function's first block.
+    if (later.opcode() == spv::OpExtInst && Word(later, 1) == kDebugFunctionDefinition &&
+        ExtendedSet(later).starts_with("NonSemantic.Shader.DebugInfo")) {
+      return false;
+    }
+  }
   return place_.position >= FirstFreePosition(block) &&
          place_.position <= LastFreePosition(block) &&
          (merge == nullptr || merge->opcode() != spv::OpLoopMerge) &&

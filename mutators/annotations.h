@@ -6,7 +6,8 @@
 
 namespace sieve {
 
-// Adds names and line numbers, which mean nothing but which every pass must carry along.
+// Adds names, and line numbers or scopes, to a module without any. They mean nothing, but every
+// pass must carry them along.
 void AddDebugInformation(Builder& builder, Random& random);
 
 }  // namespace sieve

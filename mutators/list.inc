@@ -23,6 +23,7 @@ MUTATOR(Outline, "outline", kKeepsMeaning, 4)
 MUTATOR(WrapInConstruct, "wrap", kKeepsMeaning, 7)
 MUTATOR(ReorderBlocks, "reorder-blocks", kKeepsMeaning, 2)
 MUTATOR(ChangeHint, "change-hint", kKeepsMeaning, 4)
+MUTATOR(GroupDecorations, "group-decorations", kKeepsMeaning, 1)
 
 MUTATOR(BreakTypes, "break-types", kBreaksRule, 1)
 MUTATOR(BreakDominance, "break-dominance", kBreaksRule, 1)

@@ -107,11 +107,12 @@ class Fix {
         (storage != spv::StorageClassFunction && storage != spv::StorageClassPrivate)) {
       return false;
     }
-    AppendOperands(definition, {builder_.Null(pointee)}, {});
-    // A global must follow its initializer, and nothing declared may use a variable.
+    AppendOperands(definition, {builder_.Declare(spv::OpConstantNull, pointee, {})}, {});
+    // A global must follow its initializer.
     auto& globals = *builder_.mutable_module().mutable_globals();
     const auto at = std::find(globals.pointer_begin(), globals.pointer_end(), &definition);
-    if (at != globals.pointer_end()) std::rotate(at, at + 1, globals.pointer_end());
+    if (at != globals.pointer_end())
+      std::rotate(at, globals.pointer_end() - 1, globals.pointer_end());
     return true;
   }
 

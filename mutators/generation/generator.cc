@@ -184,9 +184,7 @@ Id Generator::IndexBelow(uint32_t limit) {
 Id Generator::Offer(Id id, Value::Kind kind, uint32_t bound) {
   const Id type = builder.TypeOf(id);
   frame.scope.push_back({id, type, builder.ShapeOf(type), kind, bound});
-  if (kind >= Value::Kind::kPointer) return id;
-  results_.push_back({id, builder.place(), frame.global_index});
-  MarkUnused(id);
+  if (kind < Value::Kind::kPointer) AwaitUse(id);
   return id;
 }
 
@@ -198,7 +196,8 @@ Id Generator::Use(Id id) {
   return id;
 }
 
-void Generator::MarkUnused(Id id) {
+void Generator::AwaitUse(Id id) {
+  results_.push_back({id, builder.place(), frame.global_index});
   if (!IsUsed(id)) return;
   if (id >= unused_.size()) unused_.resize(2 * (id + 1));
   unused_[id] = true;
@@ -248,7 +247,7 @@ void Generator::Output(Id value) {
 }
 
 void Generator::OutputLeftovers() {
-  for (Result result : results_) {
+  for (Result result : results_ | std::views::reverse) {
     if (IsUsed(result.id) || Sometimes(Feature::kDeadValues, 4)) continue;
     result.place.position = LastFreePosition(*result.place.block);
     builder.MoveTo(result.place);

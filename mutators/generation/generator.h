@@ -185,11 +185,12 @@ class Generator {
     return Offer(builder.Emit(opcode, type, ids, literals));
   }
   Id Use(Id id);
-  void MarkUnused(Id id);
+  // Makes the value an output of the current block, unless something uses it from now on.
+  void AwaitUse(Id id);
   bool IsUsed(Id id) const { return id >= unused_.size() || !unused_[id]; }
   // Stores a value of any type where the oracles see it.
   void Output(Id value);
-  // Outputs each value that is still unused, at the end of its own block.
+  // Outputs each value that is still unused.
   void OutputLeftovers();
 
   Builder& builder;

@@ -134,9 +134,11 @@ class Loop {
     frame_.counter = outer.counter;
     frame_.invariant = outer.invariant;
     frame_.may_have_diverged = true;
-    // A cycle of phis would look used.
-    for (const Id phi : carried_) generator_.MarkUnused(phi);
     ArriveAtMerge(generator_, merge_);
+    // A cycle of phis would look used.
+    for (const Id phi : carried_) {
+      if (frame_.is_open) generator_.AwaitUse(phi);
+    }
   }
 
  private:
