@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "cases/builder_parts.h"
-#include "cases/operations.h"
 #include "cases/random.h"
+#include "reducers/lanes.h"
 #include "reducers/reductions.h"
 
 namespace sieve::reducers {
@@ -86,23 +86,11 @@ class PartFinder {
   }
 
   Id OneLane(const Instruction& source, const Path& path, Id type, uint32_t depth) {
-    const uint32_t lanes = survey_.ShapeOf(source.type()).count;
-    const auto lanes_of = [&](const Operand& operand) {
-      return survey_.MemberCount(survey_.TypeOf(operand.id()));
-    };
-    const auto fits = [&](const Operand& operand) {
-      return lanes_of(operand) == 0 || lanes_of(operand) == lanes;
-    };
-    if (lanes < 2 || FindOperation(OperationCode(survey_, source)) == nullptr ||
-        !std::ranges::all_of(source.operands(), fits) ||
-        std::ranges::none_of(source.operands(), lanes_of)) {
-      return 0;
-    }
-    Instruction scalar = source;
-    scalar.set_type(type);
-    if (source.opcode() == spv::OpVectorTimesScalar) scalar.set_opcode(spv::OpFMul);
+    if (!WorksByLane(survey_, source)) return 0;
+    Instruction scalar = ScalarForm(source, type);
     for (Operand& operand : *scalar.mutable_operands()) {
-      if (lanes_of(operand) != 0) operand.set_id(Part(operand.id(), path, depth));
+      if (survey_.ShapeOf(survey_.TypeOf(operand.id())).count > 1)
+        operand.set_id(Part(operand.id(), path, depth));
     }
     return draft_.InsertBefore(site_, scalar);
   }

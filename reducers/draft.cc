@@ -109,12 +109,12 @@ Case Draft::Finish() {
   for (const int function : reshaped_) MendPhis(*module().mutable_functions(function));
   MendUses();
   EraseRemoved();
-  std::unordered_set<Id> kept;
+
   for (const Id id : survey_.unused()) {
-    if (!released_.contains(id) && !removed_.contains(id)) kept.insert(id);
+    if (!released_.contains(id) && !removed_.contains(id)) kept_.insert(id);
   }
   const Index index(module());
-  Liveness(index, kept).Sweep(module());
+  Liveness(index, kept_).Sweep(module());
   return std::move(case_);
 }
 

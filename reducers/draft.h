@@ -43,6 +43,8 @@ class Draft {
   void Reshape(const Site& site) { reshaped_.insert(site.function); }
   // What was unused or unreachable before the edits stays, unless it is released.
   void Release(Id id) { released_.insert(id); }
+  // Whatever becomes unused goes, unless it is kept.
+  void Keep(Id id) { kept_.insert(id); }
 
   // Erases a range of the module's source text.
   void EraseSource(size_t begin, size_t end);
@@ -68,6 +70,7 @@ class Draft {
   // To their types.
   std::unordered_map<Id, Id> removed_;
   std::unordered_set<Id> released_;
+  std::unordered_set<Id> kept_;
   std::set<int> reshaped_;
   std::vector<bool> erased_source_;
 };

@@ -68,6 +68,25 @@ Edits DropEffects(const Survey& survey) {
   });
 }
 
+// A crash or invalid output often needs an instruction, and not that its result goes anywhere.
+Edits LeaveValuesUnused(const Survey& survey) {
+  Edits edits;
+  for (const Site& site : std::views::reverse(survey.sites())) {
+    if (!site.IsInBlock() || IsControlFlow(site->opcode())) continue;
+    const bool is_last = HasEffect(survey, *site) || survey.UsersOf(site->result()).empty();
+    if (!is_last) continue;
+    edits.push_back({site.key, [&](Draft& draft) {
+                       draft.Remove(draft.At(site));
+                       for (const Operand& operand : site->operands()) {
+                         const Site* source = survey.SiteOf(operand.id());
+                         if (source != nullptr && source->function != ControlFlow::kNone)
+                           draft.Keep(operand.id());
+                       }
+                     }});
+  }
+  return edits;
+}
+
 Edits DropLocalStores(const Survey& survey) {
   return RemoveEach(survey, [&](const Site& site) { return IsLocalStore(survey, *site); });
 }

@@ -1,5 +1,7 @@
 // Fewer invocations.
 
+#include "reducers/invocations.h"
+
 #include <array>
 #include <map>
 
@@ -107,8 +109,7 @@ void Pin(const Survey& survey, uint64_t index, Draft& draft) {
     draft.Replace(draft.At(site),
                   draft.Constant(site->type(), std::span(value->second).subspan(axis)));
   }
-  SetLocalSize(draft, {1, 1, 1});
-  LimitGroupCounts(survey, draft, {1, 1, 1});
+  LeaveOneInvocation(survey, draft);
 }
 
 // One of each, and then each length halved.
@@ -122,6 +123,11 @@ std::vector<Extent> Smaller(Extent size) {
 }
 
 }  // namespace
+
+void LeaveOneInvocation(const Survey& survey, Draft& draft) {
+  SetLocalSize(draft, {1, 1, 1});
+  LimitGroupCounts(survey, draft, {1, 1, 1});
+}
 
 // With one invocation, a value outside a loop is the constant that the reference saw.
 Edits PinInvocation(const Survey& survey) {

@@ -20,7 +20,8 @@ Finder InlineCalls, DropParameters;
 // inputs.cc
 Finder TruncateBuffers, ZeroInputs, PackArrayElements;
 // instructions.cc
-Finder DropUnused, DropEffects, DropLocalStores, DropOptionalPreamble, DropAnyInstruction;
+Finder DropUnused, DropEffects, LeaveValuesUnused, DropLocalStores, DropOptionalPreamble,
+    DropAnyInstruction;
 // invocations.cc
 Finder PinInvocation, FewerInvocations;
 // loops.cc
@@ -86,6 +87,7 @@ std::span<const Reduction> Reductions() {
       {ConstantsToZero, kFine},
       {ConstantsToOne, kFine},
       {UseEarlierConstants, kFine, kAlone},
+      {LeaveValuesUnused, kFine},
       {DropAnyInstruction, kFine},
       {DropLines, kFine},
       {UnwrapStatements, kFine},

@@ -161,7 +161,7 @@ Edits DropOperands(const Survey& survey) {
     }
     const std::string_view before = tokens[at - 1];
     const bool starts_operand =
-        tokens.IsOperator(at - 1) || before == "(" || before == "[" || before == ",";
+        tokens.IsOperator(at - 1) || std::string_view("([,;{}").contains(before);
     if (!starts_operand || (!tokens.IsWord(at) && tokens[at] != "(")) continue;
     const size_t end = tokens.EndOfOperand(at);
     if (tokens[end + 1] == "?") {

@@ -4,9 +4,10 @@
 #include <ranges>
 
 #include "cases/builder_parts.h"
-#include "cases/operations.h"
 #include "cases/random.h"
 #include "reducers/buffers.h"
+#include "reducers/invocations.h"
+#include "reducers/lanes.h"
 #include "reducers/reductions.h"
 
 namespace sieve::reducers {
@@ -19,10 +20,6 @@ constexpr size_t kMostValues = 48;
 
 uint64_t One(Shape shape) { return shape.kind == kFloat ? FloatBits(1, shape.width) : 1; }
 
-bool IsOperation(const Index& index, const Instruction& instruction) {
-  return FindOperation(OperationCode(index, instruction)) != nullptr;
-}
-
 // Writes code before a site, which reads or writes a new word at the end of the buffer.
 class WordAccess {
  public:
@@ -33,29 +30,30 @@ class WordAccess {
         builder_(draft.builder()),
         word_(builder_.UintType()) {}
 
-  // Computes the value anew, `depth` operations deep, from loads of what the reference saw.
-  Id Recompute(Id value, int depth, bool avoids_zero) {
+  // Computes one lane of the value anew, `depth` operations deep, from loads of what it was.
+  Id Recompute(Id value, uint32_t lane, int depth, bool avoids_zero) {
     const Site* source = survey_.SiteOf(value);
-    if (source == nullptr || source->function == ControlFlow::kNone) return value;
-    const Id type = (*source)->type();
-    if (depth > 0 && IsOperation(survey_, **source)) {
-      Instruction copy = **source;
-      for (Operand& operand : *copy.mutable_operands()) {
-        if (operand.has_id()) operand.set_id(Recompute(operand.id(), depth - 1, avoids_zero));
+    Shape shape = builder_.ShapeOf(survey_.TypeOf(value));
+    if (source == nullptr || shape.count == 0) return value;
+    const uint32_t own_lane = std::exchange(shape.count, 1) > 1 ? lane : 0;
+    const Id type = builder_.TypeFor(shape);
+    if (source->function == ControlFlow::kNone) {
+      if ((*source)->type() == type) return value;
+      return (*source)->opcode() == spv::OpConstantComposite
+                 ? Word(**source, static_cast<int>(lane))
+                 : draft_.Zero(type);
+    }
+    if (depth > 0 && WorksByLane(survey_, **source)) {
+      Instruction scalar = ScalarForm(**source, type);
+      for (Operand& operand : *scalar.mutable_operands()) {
+        if (operand.has_id()) operand.set_id(Recompute(operand.id(), lane, depth - 1, avoids_zero));
       }
-      return draft_.InsertBefore(site_, std::move(copy));
+      return draft_.InsertBefore(site_, std::move(scalar));
     }
-    Shape scalar = builder_.ShapeOf(type);
     const Observation* seen = survey_.Observed(value);
-    if (scalar.count == 0 || seen == nullptr || seen->first_value.empty())
-      return draft_.ObservedOrZero(value, type);
-    scalar.count = 1;
-    std::vector<Id> lanes;
-    for (const uint64_t bits : seen->first_value) {
-      lanes.push_back(
-          Load(builder_.TypeFor(scalar), bits == 0 && avoids_zero ? One(scalar) : bits));
-    }
-    return lanes.size() == 1 ? lanes[0] : Add(spv::OpCompositeConstruct, type, lanes);
+    const uint64_t bits =
+        seen != nullptr && own_lane < seen->first_value.size() ? seen->first_value[own_lane] : 0;
+    return Load(type, bits == 0 && avoids_zero ? One(shape) : bits);
   }
 
   Id Load(Id type, uint64_t bits) {
@@ -188,23 +186,26 @@ void Isolate(const Survey& survey, const Site& value, int depth, bool avoids_zer
   }
   Fill(draft.At(*last), spv::OpReturn, 0, {}, {});
   draft.Reshape(*last);
+  LeaveOneInvocation(survey, draft);
   WordAccess words(survey, *last, draft);
-  words.Store(words.Recompute(value->result(), depth, avoids_zero), value->type(), lane);
+  const Id scalar = words.Recompute(value->result(), lane, depth, avoids_zero);
+  Shape shape = survey.ShapeOf(value->type());
+  shape.count = 1;
+  words.Store(scalar, draft.builder().TypeFor(shape), 0);
 }
 
 }  // namespace
 
-// Frees a fault in arithmetic from the loops and branches that only supplied its operands.
+// Frees a fault in arithmetic from the loops, branches and invocations that only supplied its
+// operands.
 Edits IsolateOperations(const Survey& survey) {
   constexpr int kDeepest = 3;
   const std::vector<const Site*> values = FewValues(survey);
-  const auto has_branches = [](const Function& function) { return function.blocks_size() > 1; };
   Edits edits;
-  if (std::ranges::none_of(survey.module().functions(), has_branches)) return edits;
   for (int depth = 1; depth <= kDeepest; ++depth) {
     for (const Site* value : values) {
       const uint32_t lanes =
-          IsOperation(survey, **value) ? survey.ShapeOf((*value)->type()).count : 0;
+          WorksByLane(survey, **value) ? survey.ShapeOf((*value)->type()).count : 0;
       for (uint32_t variant = 0; variant < 2 * lanes; ++variant) {
         // A loop's counter starts at zero, where most faults hide.
         const bool avoids_zero = variant >= lanes;
@@ -248,8 +249,9 @@ Edits LoadValues(const Survey& survey) {
     if (survey.ShapeOf((*value)->type()).count != 1) continue;
     edits.push_back(
         {value->key, [&survey, value](Draft& draft) {
-           draft.Replace(draft.At(*value),
-                         WordAccess(survey, *value, draft).Recompute((*value)->result(), 0, false));
+           draft.Replace(
+               draft.At(*value),
+               WordAccess(survey, *value, draft).Recompute((*value)->result(), 0, 0, false));
          }});
   }
   return edits;
