@@ -1,0 +1,25 @@
+// A script's own expectations.
+
+#ifndef ORACLES_EXPECTATIONS_H_
+#define ORACLES_EXPECTATIONS_H_
+
+#include <optional>
+#include <string>
+
+#include "reference/reference.h"
+
+namespace sieve {
+
+bool HasExpectations(const Case& run);
+void RemoveExpectations(Case& run);
+
+// The first that fails, with its line and values.
+std::optional<std::string> FailedExpectation(const Case& run, const Outputs& outputs);
+
+// The case with expectations that allow exactly what the reference does, in place of its own.
+// `expected` must be a finished run of this case.
+Case WithExpectations(const Case& run, const Expected& expected);
+
+}  // namespace sieve
+
+#endif  // ORACLES_EXPECTATIONS_H_
