@@ -44,6 +44,8 @@ std::optional<Index::Annotation> Index::AnnotationOf(const Instruction& instruct
 
 void Index::Learn(const Instruction& instruction) {
   if (const Id id = instruction.result(); id != 0) {
+    // Only an invalid module has such an id.
+    if (id > kMaxIdBound) return;
     if (id >= definitions_.size()) definitions_.resize(2 * size_t{id});
     definitions_[id] = &instruction;
   } else if (const std::optional<Annotation> added = AnnotationOf(instruction)) {

@@ -21,6 +21,15 @@ std::string RealText(double value) {
   return ExactText(FLOAT64, FloatBits(value, 64)).value_or("0.0");
 }
 
+std::string OneWord(std::string_view text) {
+  std::string word(text);
+  const auto is_special = [](char letter) {
+    return letter <= ' ' || std::string_view("#\\\"").contains(letter);
+  };
+  std::ranges::replace_if(word, is_special, '_');
+  return word;
+}
+
 class AmberWriter {
  public:
   explicit AmberWriter(const Case& form) : case_(form) {}
@@ -65,6 +74,8 @@ class AmberWriter {
       }
     } else if (module.source().language() == Source::ZIG || body.empty()) {
       return Error("AmberScript takes only SPIR-V and GLSL, so the module must be compiled first");
+    } else if (body.contains("END")) {
+      return Error("Amber would end the shader at the letters END in its source");
     }
     text_ += Format("\nSHADER compute {} {}", module.name(), language);
     if (environment.spirv_version() != 0) {
@@ -124,9 +135,8 @@ class AmberWriter {
     const Module& module = case_.modules(static_cast<int>(pipeline.module()));
     text_ += Format("\nPIPELINE compute {}\n  ATTACH {}", pipeline.name(), module.name());
     const Instruction* entry = Index(module).FindEntryPoint(pipeline.entry_point());
-    std::string entry_name(entry != nullptr ? Text(*entry, 2) : pipeline.entry_point());
-    std::ranges::replace_if(
-        entry_name, [](char letter) { return letter <= ' ' || letter == '#'; }, '_');
+    const std::string entry_name =
+        OneWord(entry != nullptr ? Text(*entry, 2) : pipeline.entry_point());
     if (!entry_name.empty() && entry_name != "main") text_ += " ENTRY_POINT " + entry_name;
     for (const Specialization& given : pipeline.specializations()) {
       text_ += Format(" \\\n    SPECIALIZE {} AS uint32 {}", given.id(), given.bits() & UINT32_MAX);
@@ -135,7 +145,7 @@ class AmberWriter {
     // A compiled module has been through them.
     if (module.version() == 0 && !module.script_passes().empty()) {
       text_ += Format("  SHADER_OPTIMIZATION {}\n    {}\n  END\n", module.name(),
-                      Join(module.script_passes(), "\n    "));
+                      Join(module.script_passes() | std::views::transform(OneWord), "\n    "));
     }
     WriteSubgroup(pipeline, module.name());
 

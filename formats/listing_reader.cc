@@ -57,7 +57,7 @@ std::optional<uint32_t> TakeNumber(std::string_view& line) {
   const auto ends_word = [&](size_t at) {
     return at == line.size() || std::string_view(" \t:,").contains(line[at]);
   };
-  if (line.substr(end).starts_with('(')) {
+  if (value && line.substr(end).starts_with('(')) {
     while (end < line.size() && !(line[end - 1] == ')' && ends_word(end))) ++end;
   }
   if (!value || *value > UINT32_MAX || !ends_word(end)) return std::nullopt;
