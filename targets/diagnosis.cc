@@ -61,7 +61,10 @@ bool IsDocumentedLimit(const Stage& stage, std::string_view printed) {
     case Stage::SPIRV_OPT:
       return IsOptimizerLimit(printed) || (may_be_old && IsNewerThanTool(printed));
     case Stage::GLSLANG:
-      return IsGlslangLimit(printed);
+      // Only scalars and vectors can be built from specialization constants.
+      return IsGlslangLimit(printed) ||
+             (GlslangEnvironment(stage).api() == VULKAN &&
+              printed.contains("global const initializers must be constant"));
     case Stage::SPIRV_CROSS:
       // HLSL and MSL are checked only for crashes.
       return DialectOf(stage).language != Artifact::GLSL || IsSpirvCrossLimit(printed);
