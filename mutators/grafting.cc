@@ -29,9 +29,7 @@ Id FirstInteger(Builder& builder, Id value, Shape wanted) {
 
 std::vector<Id> AddGeneratedCode(Editor& editor, Id lead, bool may_branch) {
   Builder& builder = editor.builder;
-  Swarm swarm = DrawSwarm(editor.random, editor.context.profile);
-  if (!may_branch)
-    swarm.max_depth = swarm.Weight(Feature::kJumps) = swarm.Weight(Feature::kOddBranches) = 0;
+  const Swarm swarm = DrawSwarm(editor.random, editor.context.profile);
   Generator generator(builder, editor.random, swarm, nullptr);
   generator.size_limit = generator.Size() + editor.random.Pick({10, 20, 40, 80});
   for (const Id value : builder.ValuesInScope()) {
@@ -40,7 +38,9 @@ std::vector<Id> AddGeneratedCode(Editor& editor, Id lead, bool may_branch) {
   }
   if (lead != 0 && IsPlainData(builder, builder.TypeOf(lead))) generator.Offer(lead);
   const size_t known = generator.frame.scope.size();
-  for (int left = 6; left > 0 && !generator.IsFull(); --left) AddStatement(generator);
+  for (int left = 6; left > 0 && !generator.IsFull(); --left) {
+    (may_branch ? AddStatement : AddStraightStatement)(generator);
+  }
   std::vector<Id> added;
   for (const Value& value : std::span(generator.frame.scope).subspan(known)) {
     if (value.IsData()) added.push_back(value.id);

@@ -9,7 +9,8 @@ constexpr size_t kMostPhis = 3;
 
 Id CompareCounter(Generator& generator, uint32_t opcode) {
   const Value counter = generator.frame.counter;
-  const Id limit = generator.builder.Constant(counter.type, generator.random.Below(4));
+  const Id limit =
+      generator.builder.Constant(counter.type, generator.random.Below(std::max(counter.bound, 3U)));
   const Id boolean = generator.builder.BoolType();
   return generator.random.OneIn(4) ? generator.builder.Emit(opcode, boolean, {limit, counter.id})
                                    : generator.builder.Emit(opcode, boolean, {counter.id, limit});
@@ -76,7 +77,7 @@ Id DrawCondition(Generator& generator) {
     return generator.Constant(boolean);
   }
   if (generator.frame.in_lockstep) return generator.Input(boolean, {}, true);
-  if (generator.frame.counter.id != 0 && random.OneIn(3)) {
+  if (generator.frame.counter.id != 0 && random.OneIn(2)) {
     return CompareCounter(generator, DrawComparison(random));
   }
   if (generator.frame.invariant != 0 && random.OneIn(2)) return generator.frame.invariant;
@@ -104,6 +105,8 @@ Id DrawRareCondition(Generator& generator) {
   if (generator.frame.counter.id != 0 && generator.random.OneIn(2)) {
     return CompareCounter(generator, spv::OpIEqual);
   }
+  if (generator.frame.depth > 0 && generator.Sometimes(Feature::kDeadBlocks, 5))
+    return generator.Constant(builder.BoolType());
   if (generator.random.OneIn(4)) return DrawCondition(generator);
   const Id word = builder.UintType();
   const Id drawn = generator.Input(word, Domain::Below(3), generator.frame.in_lockstep);
@@ -157,6 +160,8 @@ Id PhiOperand(Generator& generator, std::span<const Value> scope, Id type) {
 bool Arrive(Generator& generator, Label& label) {
   generator.builder.StartBlock(label.id);
   generator.frame.is_open = true;
+  generator.frame.parents.clear();
+  for (const Label::Edge& edge : label.edges) generator.frame.parents.push_back(edge.parent);
   const auto reachable = std::ranges::find_if(
       label.edges, [](const Label::Edge& edge) { return edge.scope.has_value(); });
   if (reachable == label.edges.end()) return false;

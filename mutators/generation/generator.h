@@ -54,6 +54,8 @@ struct Frame {
   // What dominates the current place, oldest first.
   std::vector<Value> scope;
   Exits exits;
+  // The blocks that branch to the one that began last.
+  std::vector<Id> parents;
   // False once the current block has its terminator.
   bool is_open = true;
   // Whether the whole workgroup gets here together, as barriers and subgroup operations need.

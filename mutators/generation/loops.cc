@@ -107,7 +107,7 @@ class Loop {
         counting_(counting),
         is_bare_(is_bare),
         type_(builder_.TypeFor(counting.shape)),
-        header_(builder_.NewId()),
+
         merge_(NewLabel(generator)),
         continue_(NewLabel(generator)) {}
 
@@ -172,13 +172,25 @@ class Loop {
           at > 0 && random.OneIn(2) ? builder_.TypeOf(initial[0]) : generator_.DrawType();
       initial[at] = is_bare_ ? PhiOperand(generator_, frame_.scope, type) : generator_.Any(type);
     }
-    const Id entry = builder_.CurrentLabel();
-    builder_.Branch(header_);
-    builder_.StartBlock(header_);
-    if (variable_ == 0) counter_ = builder_.Emit(spv::OpPhi, type_, {start, entry});
+    std::vector<Id> parents = frame_.parents;
+    // A block that is still empty may be the header, though it is a merge block or an arm too.
+    if (builder_.place().position != 0 || parents.empty() || !generator_.Has(Feature::kOddLoops)) {
+      parents = {builder_.CurrentLabel()};
+      const Id header = builder_.NewId();
+      builder_.Branch(header);
+      builder_.StartBlock(header);
+    }
+    header_ = builder_.CurrentLabel();
+    frame_.parents.clear();
+    const auto add_phi = [&](Id value) {
+      std::vector<Id> operands;
+      for (const Id parent : parents) operands.insert(operands.end(), {value, parent});
+      return builder_.Emit(spv::OpPhi, builder_.TypeOf(value), operands);
+    };
+    if (variable_ == 0) counter_ = add_phi(start);
     first_inside_ = frame_.scope.size();
     for (const Id value : initial) {
-      carried_.push_back(generator_.Compute(spv::OpPhi, builder_.TypeOf(value), {value, entry}));
+      carried_.push_back(generator_.Offer(add_phi(value)));
     }
     if (variable_ != 0 && form_ != Form::kTestAfterHeader) counter_ = builder_.Load(variable_);
     if (counter_ != 0) generator_.Use(generator_.Offer(counter_));
@@ -202,7 +214,7 @@ class Loop {
   }
 
   void AddBody(bool may_return) {
-    if (generator_.Sometimes(Feature::kOddLoops, 5)) AddArithmetic(generator_);
+    if (generator_.Sometimes(Feature::kOddLoops, 4)) AddStraightStatement(generator_);
     Label body = NewLabel(generator_);
     const Id test = form_ == Form::kTestInHeader ? Test(counter_) : 0;
     builder_.LoopMerge(merge_.id, continue_.id, DrawLoopControl(generator_));
@@ -267,8 +279,8 @@ class Loop {
 
   void AddOnlyBlock() {
     EnterBody();
-    AddArithmetic(generator_);
-    if (generator_.Has(Feature::kLocals)) AddLocalAccess(generator_);
+    for (uint32_t left = generator_.random.Between(1, 3); left > 0; --left)
+      AddStraightStatement(generator_);
     const Id test = Test(Advance());
     builder_.LoopMerge(merge_.id, header_, DrawLoopControl(generator_));
     CloseWithTest(test);
@@ -323,8 +335,8 @@ class Loop {
     Instruction& definition = builder_.MutableDefinition(phi);
     AppendOperands(definition, {value, builder_.CurrentLabel()}, {});
     if (generator_.Sometimes(Feature::kOddLoops, 6)) {
-      definition.mutable_operands()->SwapElements(0, 2);
-      definition.mutable_operands()->SwapElements(1, 3);
+      definition.mutable_operands()->SwapElements(0, definition.operands_size() - 2);
+      definition.mutable_operands()->SwapElements(1, definition.operands_size() - 1);
     }
   }
 
@@ -335,7 +347,7 @@ class Loop {
   Counting counting_;
   bool is_bare_;
   Id type_;
-  Id header_;
+  Id header_ = 0;
   Label merge_;
   Label continue_;
   Id limit_ = 0;
@@ -365,7 +377,7 @@ void AddLoop(Generator& generator) {
     AddLocalVariable(generator, generator.builder.ArrayType(
                                     element, counting.trips + generator.random.Below(3)));
   }
-  const bool has_twin = generator.random.OneIn(6);
+  const bool has_twin = form <= kTestAfterHeader && generator.random.OneIn(4);
   const bool is_bare = has_twin || generator.random.OneIn(3);
   Loop(generator, form, counting, is_bare).Add();
   generator.last_counting = counting;

@@ -63,14 +63,36 @@ bool HoldsMatrix(const Builder& builder, Id type) {
   return false;
 }
 
+// Steps from one element of an array in the buffer to a later one.
+void AddPointerStep(Generator& generator, const Region& region) {
+  Builder& builder = generator.builder;
+  const uint32_t member = generator.random.Below(builder.MemberCount(region.type));
+  const Id array = builder.MemberType(region.type, member);
+  const std::optional<uint32_t> stride = builder.Decoration(array, spv::DecorationArrayStride);
+  if (!stride) return;
+  const Id element = builder.MemberType(array, 0);
+  Instruction declared = builder.Definition(builder.PointerType(region.storage, element));
+  declared.clear_result();
+  const Id type = builder.Declare(std::move(declared));
+  builder.Decorate(type, spv::DecorationArrayStride, {*stride});
+  const uint32_t first = generator.random.Below(builder.MemberCount(array));
+  std::vector<Id> operands = LocationOf(generator, region).indices;
+  operands.insert(operands.begin(), region.variable);
+  operands.insert(operands.end(), {builder.Uint(member), builder.Uint(first)});
+  operands = {builder.Emit(spv::OpAccessChain, type, operands),
+              generator.IndexBelow(builder.MemberCount(array) - first)};
+  AddAccess(generator, {builder.Emit(spv::OpPtrAccessChain, type, operands), {}, element, true});
+}
+
 // Chooses at run time between two places in one buffer.
 void AddVariablePointer(Generator& generator, const Region& region) {
   Builder& builder = generator.builder;
   if (HoldsMatrix(builder, region.type)) return;
+  builder.RequireCapability(spv::CapabilityVariablePointersStorageBuffer);
+  if (generator.random.OneIn(2)) return AddPointerStep(generator, region);
   std::array<Location, 2> places = {LocationOf(generator, region), LocationOf(generator, region)};
   for (Location& place : places) Descend(generator, place, true);
   if (places[0].type != places[1].type) return;
-  builder.RequireCapability(spv::CapabilityVariablePointersStorageBuffer);
   const std::vector<Id> operands = {DrawCondition(generator), EmitPointer(generator, places[0]),
                                     EmitPointer(generator, places[1])};
   const Id chosen = builder.Emit(spv::OpSelect, builder.TypeOf(operands[1]), operands);
@@ -103,7 +125,11 @@ Id CopyAs(Generator& generator, Id value, Id plain) {
   for (uint32_t at = 0; at < members.size(); ++at) {
     members[at] = CopyAs(generator, builder.Extract(value, {at}), builder.MemberType(plain, at));
   }
-  return builder.Emit(spv::OpCompositeConstruct, plain, members);
+  if (!generator.random.OneIn(3)) return builder.Emit(spv::OpCompositeConstruct, plain, members);
+  Id copy = generator.Has(Feature::kUndefs) ? builder.Undef(plain) : builder.Null(plain);
+  for (uint32_t at = 0; at < members.size(); ++at)
+    copy = builder.Emit(spv::OpCompositeInsert, plain, {members[at], copy}, {at});
+  return copy;
 }
 
 // A local copy of other memory, which optimisers try to read in its place.

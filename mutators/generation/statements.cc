@@ -43,20 +43,29 @@ void AddDivergent(Generator& generator, const Statement& statement) {
   generator.frame.in_lockstep = generator.frame.may_have_diverged = true;
 }
 
-}  // namespace
-
-void AddStatement(Generator& generator) {
+const Statement& DrawStatement(Generator& generator, bool may_end_block) {
   std::array<uint32_t, std::size(kStatements)> weights = {};
-  const bool may_nest = generator.frame.depth < generator.swarm.max_depth && !generator.IsFull();
+  const bool may_nest =
+      may_end_block && generator.frame.depth < generator.swarm.max_depth && !generator.IsFull();
   for (size_t at = 0; at < weights.size(); ++at) {
     const Statement& statement = kStatements[at];
-    if ((may_nest || !statement.nests) && (generator.harness || !statement.needs_harness)) {
+    const bool fits =
+        statement.nests ? may_nest : may_end_block || statement.feature != Feature::kJumps;
+    if (fits && (generator.harness || !statement.needs_harness)) {
       weights[at] = statement.weight * generator.swarm.Weight(statement.feature);
     }
   }
   // Some arithmetic is always possible.
   weights[0] += 2;
-  const Statement& statement = kStatements[generator.random.Weighted(weights)];
+  return kStatements[generator.random.Weighted(weights)];
+}
+
+}  // namespace
+
+void AddStraightStatement(Generator& generator) { DrawStatement(generator, false).add(generator); }
+
+void AddStatement(Generator& generator) {
+  const Statement& statement = DrawStatement(generator, true);
   if (statement.nests && generator.frame.in_lockstep && generator.random.Percent(60)) {
     AddDivergent(generator, statement);
   } else {

@@ -10,6 +10,8 @@ namespace sieve {
 
 // One of the swarm's kinds.
 void AddStatement(Generator& generator);
+// One that stays within the current block.
+void AddStraightStatement(Generator& generator);
 // As many as suit the arm of a branch or the body of a loop; they may close the block.
 void AddStatements(Generator& generator);
 

@@ -1,5 +1,7 @@
 #include "mutators/generation/swarm.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <algorithm>
 
 namespace sieve {
@@ -38,6 +40,7 @@ const std::vector<Feature> kThemes[] = {
     {kLocals, kBranches, kLoops},
     {kLoops, kHints},
     {kLoops, kHints, kBuffers, kLocals},
+    {kLoops, kBranches},
     {kLoops, kBranches, kJumps},
     {kLoops, kSwitches, kBranches, kJumps, kOddBranches},
     {kCalls, kJumps, kBranches, kLoops},
@@ -63,6 +66,47 @@ uint32_t WeightOf(const Operation& operation) {
   return is_plain ? 16 : 6;
 }
 
+// Operations that one group of algebraic laws is about.
+std::vector<uint32_t> DrawFamily(Random& random, bool is_float) {
+  const auto glsl = [&](uint32_t first, uint32_t last) {
+    return Operation::kGlsl + random.Between(first, last);
+  };
+  if (is_float && !random.OneIn(3))
+    return {spv::OpFNegate, spv::OpFAdd, spv::OpFSub, spv::OpFMul, spv::OpFDiv};
+  if (is_float) {
+    return {spv::OpFNegate,
+            Operation::kGlsl + GLSLstd450FAbs,
+            Operation::kGlsl + GLSLstd450FMin,
+            Operation::kGlsl + GLSLstd450FMax,
+            Operation::kGlsl + GLSLstd450FClamp,
+            random.Between(spv::OpFOrdEqual, spv::OpFUnordGreaterThanEqual),
+            random.Between(spv::OpFOrdLessThan, spv::OpFUnordGreaterThanEqual),
+            spv::OpLogicalNot};
+  }
+  switch (random.Below(4)) {
+    case 0:
+      return {spv::OpSNegate, spv::OpIAdd, spv::OpISub, spv::OpIMul};
+    case 1:
+      return {spv::OpSNegate, spv::OpIMul, spv::OpSDiv, spv::OpUDiv,
+              random.Between(spv::OpUMod, spv::OpSMod)};
+    case 2:
+      return {spv::OpNot,
+              spv::OpBitwiseAnd,
+              spv::OpBitwiseOr,
+              spv::OpBitwiseXor,
+              spv::OpShiftLeftLogical,
+              random.Between(spv::OpShiftRightLogical, spv::OpShiftRightArithmetic)};
+    default:
+      return {spv::OpSNegate,
+              spv::OpISub,
+              Operation::kGlsl + GLSLstd450SAbs,
+              glsl(GLSLstd450UMin, GLSLstd450SMin),
+              glsl(GLSLstd450UMax, GLSLstd450SMax),
+              random.Between(spv::OpIEqual, spv::OpSLessThanEqual),
+              spv::OpLogicalNot};
+  }
+}
+
 void DrawOperations(Random& random, Swarm& swarm) {
   const bool has_floats = !swarm.float_widths.empty();
   const bool favours_floats = has_floats && random.Percent(60);
@@ -75,7 +119,13 @@ void DrawOperations(Random& random, Swarm& swarm) {
     const uint32_t factor = favours_floats && NeedsFloats(operation) ? 8 : 1;
     weights.push_back(is_allowed ? WeightOf(operation) * factor : 0);
   }
-  for (int left = random.Pick({2, 3, 4, 5, 6, 8, 12, 20, 40}); left > 0; --left) {
+  const bool has_family = random.Percent(35);
+  if (has_family) {
+    for (const uint32_t code : DrawFamily(random, favours_floats))
+      swarm.operations.push_back(FindOperation(code));
+  }
+  for (int left = has_family ? random.Pick({0, 1, 2}) : random.Pick({2, 3, 4, 5, 6, 8, 12, 20, 40});
+       left > 0; --left) {
     const size_t row = random.Weighted(weights);
     swarm.operations.push_back(&Operations()[row]);
     // Neighbours in the table are kin, and rewrite rules pair an operation with its kin.
