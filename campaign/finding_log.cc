@@ -1,0 +1,153 @@
+#include "campaign/finding_log.h"
+
+#include <algorithm>
+
+#include "campaign/evidence.h"
+#include "campaign/shrink.h"
+#include "cases/text.h"
+
+namespace sieve {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr uint32_t kReruns = 3;
+constexpr auto kLongestReduction = std::chrono::seconds(30);
+// The shares of a campaign's time that one kind of failure may spend on turning out to be a
+// repeat: one with a telling message, any wrong result of a tool, and one of a single pass.
+constexpr double kMessageShare = 0.002;
+constexpr double kToolShare = 0.25;
+constexpr double kPassShare = 0.03;
+
+bool Includes(const std::vector<std::string>& all, const std::vector<std::string>& some) {
+  return std::ranges::all_of(
+      some, [&](const std::string& one) { return std::ranges::contains(all, one); });
+}
+
+}  // namespace
+
+Result<> FindingLog::Load() {
+  return folder_.ReadFindings().transform([&](const std::vector<Finding>& stored) {
+    for (const Finding& finding : stored) findings_[finding.signature] = finding;
+  });
+}
+
+bool FindingLog::Count(const std::string& signature) {
+  const auto found = findings_.find(signature);
+  if (found == findings_.end()) return known_.contains(signature);
+  ++found->second.count;
+  changed_.insert(signature);
+  return true;
+}
+
+bool FindingLog::CountUnseen(const std::string& look, const Case& run, double share, Moment now) {
+  const std::vector<std::string> needs = NeedsOf(run);
+  const std::scoped_lock lock(mutex_);
+  const Lookalikes& lookalikes = lookalikes_[look];
+  if (lookalikes.signatures.empty()) return false;
+  const auto likelihood = [&](const std::pair<const std::string, uint64_t>& seen) {
+    const auto found = findings_.find(seen.first);
+    return std::pair(found == findings_.end() || Includes(needs, found->second.needs), seen.second);
+  };
+  const auto likeliest = std::ranges::max_element(lookalikes.signatures, {}, likelihood);
+  // A case that lacks what every known fault needs is more likely to show a new one.
+  if (!likelihood(*likeliest).first) share *= 2;
+  return lookalikes.wasted_seconds > share * now.job_seconds && Count(likeliest->first);
+}
+
+std::string FindingLog::Generalize(const Symptom& symptom, const std::vector<std::string>& needs,
+                                   std::string signature) const {
+  // A reduction that got stuck keeps more than its fault needs.
+  for (const auto& [known, finding] : findings_) {
+    if (finding.culprit == symptom.culprit && finding.verdict == symptom.verdict &&
+        finding.needs.size() > 1 && !findings_.contains(signature) && KeyOf(symptom).empty() &&
+        Includes(needs, finding.needs)) {
+      return known;
+    }
+  }
+  return signature;
+}
+
+Result<std::optional<Finding>> FindingLog::Add(const Failure& failure, const std::string& target,
+                                               Moment now, const ReduceOptions& options,
+                                               Workers& workers) {
+  const Clock::time_point start = Clock::now();
+  Symptom symptom = SymptomOf(failure.ruling, workers);
+  symptom.culprit = ToolOf(failure.ruling.blamed, workers);
+  std::vector<std::string> looks = {SignatureOf(symptom, {})};
+  if (CountUnseen(looks[0], failure.run, KeyOf(symptom).empty() ? kToolShare : kMessageShare, now))
+    return std::nullopt;
+
+  ReduceOptions bounded = options;
+  bounded.deadline = std::min(options.deadline, start + kLongestReduction);
+  Failure reduced = Isolate(failure, workers);
+  symptom = SymptomOf(reduced.ruling, workers);
+  const bool has_key = !KeyOf(symptom).empty();
+  const auto charge = [&](const std::string& signature, bool is_new) {
+    for (const std::string& look : looks) {
+      Lookalikes& lookalikes = lookalikes_[look];
+      if (!signature.empty()) ++lookalikes.signatures[signature];
+      lookalikes.wasted_seconds += std::chrono::duration<double>(Clock::now() - start).count();
+      if (is_new) lookalikes.wasted_seconds /= 2;
+    }
+  };
+  if (!has_key) {
+    const std::string look = "pass " + SignatureOf(symptom, {});
+    if (CountUnseen(look, reduced.run, kPassShare, now)) {
+      const std::scoped_lock lock(mutex_);
+      charge("", false);
+      return std::nullopt;
+    }
+    looks.push_back(look);
+    reduced = Shrink(std::move(reduced), {&workers, 1}, bounded);
+  }
+  std::string signature = SignatureOf(reduced, workers);
+  const bool is_cut_short =
+      Clock::now() >= bounded.deadline || (options.should_stop && options.should_stop());
+  {
+    const std::scoped_lock lock(mutex_);
+    signature = Generalize(symptom, NeedsOf(reduced.run), signature);
+    // What a half-reduced case needs says little, and would make a repeat look new.
+    if (is_cut_short && !has_key && !lookalikes_[looks.back()].signatures.empty()) {
+      signature = lookalikes_[looks.back()].signatures.begin()->first;
+    }
+    const bool is_new = !Count(signature);
+    charge(signature, is_new);
+    if (!is_new) return std::nullopt;
+    findings_[signature] = {};
+  }
+  if (has_key) reduced = Shrink(std::move(reduced), {&workers, 1}, bounded);
+  Bundle bundle = GatherEvidence(failure, reduced, target, kReruns, workers);
+
+  const std::scoped_lock lock(mutex_);
+  // A slow moment is not a hang.
+  if (bundle.finding.verdict == Verdict::kHang && bundle.finding.failed_reruns == 0) {
+    findings_.erase(signature);
+    return std::nullopt;
+  }
+  bundle.finding.signature = signature;
+  bundle.finding.count = findings_[signature].count;
+  bundle.finding.seconds = now.seconds;
+  if (auto written = folder_.WriteFinding(bundle); !written) return Error(written.error());
+  return findings_[signature] = bundle.finding;
+}
+
+Result<> FindingLog::Save() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [signature, finding] : findings_) {
+    if (finding.path.empty() || changed_.erase(signature) == 0) continue;
+    if (auto written = CampaignFolder::UpdateFinding(finding); !written) return written;
+  }
+  return {};
+}
+
+std::vector<Finding> FindingLog::Findings() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Finding> findings;
+  for (const auto& [signature, finding] : findings_) {
+    if (!finding.path.empty() && !known_.contains(signature)) findings.push_back(finding);
+  }
+  return findings;
+}
+
+}  // namespace sieve

@@ -1,0 +1,35 @@
+// Narrows a finding to the stage and the pass at fault.
+
+#ifndef CAMPAIGN_ISOLATE_H_
+#define CAMPAIGN_ISOLATE_H_
+
+#include "campaign/ruling.h"
+#include "targets/workers.h"
+
+namespace sieve {
+
+// A case, a target with its flags chosen, and the finding that they give.
+struct Failure {
+  Case run;
+  Target target;
+  Ruling ruling;
+};
+
+// Judges a stored or edited case, which need not be compiled or valid.
+Ruling Rejudge(const Case& run, const Target& target, Workers& workers);
+
+// Drops the stages and passes that do not matter; the case becomes the input of the first that
+// goes wrong. The verdict may change, if that pass fails in another way than the whole.
+Failure Isolate(Failure failure, Workers& workers);
+
+Symptom SymptomOf(const Ruling& ruling, Workers& workers);
+
+// "spirv-opt", or "vulkan (llvmpipe)": the same on every machine.
+std::string ToolOf(const Stage& stage, Workers& workers);
+
+// Whether the fault lies in compiling the case's own source, which is then what has to be kept.
+bool IsInSource(const Failure& failure);
+
+}  // namespace sieve
+
+#endif  // CAMPAIGN_ISOLATE_H_

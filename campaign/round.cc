@@ -1,0 +1,142 @@
+#include "campaign/round.h"
+
+#include <algorithm>
+
+#include "campaign/choose.h"
+#include "campaign/judge.h"
+#include "campaign/seeds.h"
+#include "cases/binary.h"
+#include "cases/operations.h"
+#include "cases/text.h"
+#include "mutators/features.h"
+#include "oracles/expectations.h"
+#include "oracles/outputs.h"
+
+namespace sieve {
+namespace {
+
+constexpr uint64_t kLongestCase = 8'000'000;
+
+// Optimised modules have shapes that neither the generator nor glslang makes.
+std::optional<Case> Optimized(Subject& subject, Random& random, Workers& workers) {
+  const Target optimizer = ChooseFlags({{MakeStage(Stage::SPIRV_OPT)}}, random, workers);
+  if (Judge(subject, optimizer, workers).verdict != Verdict::kPass) return std::nullopt;
+  Case optimized = subject.run();
+  for (Module& module : *optimized.mutable_modules()) {
+    if (!DecodeSpirv(workers.Compile(optimizer.stages[0], SpirvArtifact(module)).output().bytes(),
+                     module)) {
+      return std::nullopt;
+    }
+  }
+  return optimized;
+}
+
+// Whether a device must give one result on every run, and for every equivalent module.
+bool HasOneResult(const Case& run) {
+  bool has_one = true;
+  for (const Module& module : run.modules()) {
+    const Index index(module);
+    ForEachInstruction(module, [&](const Instruction& instruction) {
+      const Operation* operation = FindOperation(OperationCode(index, instruction));
+      const std::string name = OpcodeName(instruction.opcode());
+      has_one &= !(operation && operation->precision != Operation::Precision::kExact) &&
+                 !name.starts_with("OpAtomic") && !name.contains("roup") && name != "OpUndef" &&
+                 !name.contains("Clock");
+    });
+  }
+  return has_one;
+}
+
+// For a seed that the reference cannot run: the variant must give what the driver makes of the
+// original, provided that it makes the same of it twice.
+std::optional<Case> ExpectingOriginal(const MadeCase& made, const Target& target,
+                                      Workers& workers) {
+  if (HasExpectations(made.made) || !HasOneResult(*made.original)) return std::nullopt;
+  const std::optional<Outputs> first = Rejudge(*made.original, target, workers).outputs;
+  const std::optional<Outputs> second = Rejudge(*made.original, target, workers).outputs;
+  if (!first || !second || first->SerializeAsString() != second->SerializeAsString() ||
+      made.made.resources_size() != made.original->resources_size() ||
+      made.made.commands_size() != made.original->commands_size()) {
+    return std::nullopt;
+  }
+  return WithExpectations(
+      made.made, {.outputs = *first,
+                  .uncertainties = std::vector<std::vector<Uncertainty>>(first->snapshots_size())});
+}
+
+// What to give the target in place of the case itself, if anything.
+std::optional<Case> VariantFor(const Target& target, const MadeCase& made, Subject& subject,
+                               Random& random, Workers& workers) {
+  const Stage::Kind first = target.stages[0].kind();
+  if (first == Stage::SPIRV_VAL)
+    return random.OneIn(2) ? BreakOneRule(subject.run(), random) : std::nullopt;
+  if (made.original)
+    return IsDriver(target.stages.back()) ? ExpectingOriginal(made, target, workers) : std::nullopt;
+  const bool may_optimize =
+      first != Stage::SPIRV_OPT && first != Stage::REFERENCE && first != Stage::PROGRAM;
+  return may_optimize && random.OneIn(5) ? Optimized(subject, random, workers) : std::nullopt;
+}
+
+}  // namespace
+
+Result<Profile> ProfileFor(const Target& target, Workers& workers) {
+  const Result<ReferenceOptions> options = ReferenceOptionsFor(target, {}, workers);
+  if (!options) return Error(options.error());
+  Profile profile = {.reference = *options};
+  for (const Stage& stage : target.stages) {
+    profile.glsl_expressible |= stage.kind() == Stage::SPIRV_CROSS ||
+                                stage.kind() == Stage::GLSLANG || stage.kind() == Stage::GL ||
+                                stage.kind() == Stage::GLES;
+    if (!IsDriver(stage)) continue;
+    const DeviceInfo device = *workers.Describe(stage);
+    profile.capabilities.emplace(device.capabilities().begin(), device.capabilities().end());
+    profile.capabilities->insert({spv::CapabilityShader, spv::CapabilityMatrix});
+  }
+  return profile;
+}
+
+Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assignment,
+                        std::span<const Profile> profiles, std::span<const NamedTarget> targets,
+                        Workers& workers) {
+  const auto start = std::chrono::steady_clock::now();
+  Random random(Mix(stream, assignment.index));
+  const Profile& profile = random.Pick(profiles);
+  MadeCase made = MakeNumberedCase(seed, assignment.index, random, profile,
+                                   assignment.basis->corpus, assignment.basis->weights);
+  Round round = {.feedback = {.made = std::make_shared<const Case>(made.made),
+                              .features = FeaturesOf(made.made)}};
+  round.feedback.is_keepable = made.expected.IsConclusive();
+  round.making_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  // A fault of the mutators must not become a finding.
+  Subject subject = Subject::Prepare(made.made, workers);
+  subject.set_step_limit(kLongestCase);
+  if (made.expected.IsConclusive()) subject.Remember(profile.reference, std::move(made.expected));
+  const uint64_t choices = random.Bits();
+  for (const auto& [name, open_target] : targets) {
+    Random chooser(Mix(choices, HashText(name)));
+    const Target target = ChooseFlags(open_target, chooser, workers, /*may_leave_glsl=*/true);
+    std::optional<Subject> variant;
+    if (!subject.obstacle()) {
+      if (std::optional<Case> other = VariantFor(target, made, subject, chooser, workers))
+        variant.emplace(*std::move(other));
+    }
+    Subject& judged = variant ? *variant : subject;
+    judged.set_step_limit(kLongestCase);
+    Ruling ruling = Judge(judged, target, workers);
+    if (ruling.is_misuse) return Error(ruling.detail);
+    round.feedback.verdicts.emplace_back(name, ruling.verdict);
+    round.feedback.is_keepable &= !IsFinding(ruling.verdict) && !subject.obstacle();
+    for (const Stage& stage : ruling.changed_by) {
+      if (stage.flags_size() > 2) continue;
+      round.feedback.features.push_back(HashText(Join(stage.flags(), " ")));
+    }
+    if (!IsFinding(ruling.verdict)) continue;
+    round.feedback.features.push_back(
+        Mix(HashText(KeyOf(SymptomOf(ruling, workers))), static_cast<uint64_t>(ruling.verdict)));
+    round.failures.emplace_back(name, Failure{judged.run(), target, std::move(ruling)});
+  }
+  return round;
+}
+
+}  // namespace sieve

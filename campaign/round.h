@@ -1,0 +1,39 @@
+// One case of a campaign: made, and judged on every target.
+
+#ifndef CAMPAIGN_ROUND_H_
+#define CAMPAIGN_ROUND_H_
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "campaign/isolate.h"
+#include "campaign/schedule.h"
+#include "mutators/profile.h"
+
+namespace sieve {
+
+struct NamedTarget {
+  // As the user wrote it.
+  std::string name;
+  Target target;
+};
+
+// What to generate for the target.
+Result<Profile> ProfileFor(const Target& target, Workers& workers);
+
+struct Round {
+  Feedback feedback;
+  // With the name of the target.
+  std::vector<std::pair<std::string, Failure>> failures;
+  double making_seconds = 0;
+};
+
+// The case suits one of the profiles. The error says how a target is misused.
+Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assignment,
+                        std::span<const Profile> profiles, std::span<const NamedTarget> targets,
+                        Workers& workers);
+
+}  // namespace sieve
+
+#endif  // CAMPAIGN_ROUND_H_

@@ -1,0 +1,57 @@
+#include "campaign/seeds.h"
+
+#include "campaign/subject.h"
+#include "cases/text.h"
+#include "corpus/seeds.h"
+#include "formats/files.h"
+#include "formats/read.h"
+
+namespace sieve {
+namespace {
+
+// Each mutant of a seed runs about as long as the seed.
+constexpr uint64_t kLongestSeed = 2'000'000;
+
+}  // namespace
+
+Result<std::vector<std::shared_ptr<const Case>>> LoadSeeds(std::span<const std::string> paths,
+                                                           Workers& workers, const Notify& notify) {
+  std::vector<Case> read = paths.empty() ? BuiltInSeeds() : std::vector<Case>();
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!std::filesystem::exists(path, error))
+      return Error(Format("{}: no such file or folder", path));
+  }
+  for (const std::string& path : FindCaseFiles(paths)) {
+    Result<Case> one = ReadCase(path);
+    one ? read.push_back(*std::move(one)) : notify("Leaving out a seed: " + one.error());
+  }
+  std::vector<std::shared_ptr<const Case>> seeds;
+  for (Case& one : read) {
+    Subject subject = Subject::Prepare(std::move(one), workers);
+    std::optional<std::string> why =
+        subject.obstacle().transform([](const Ruling& ruling) { return ruling.detail; });
+    if (!why && subject.run().pipelines().empty()) why = "it runs no shader";
+    if (!why && subject.Expect({.step_limit = kLongestSeed}).steps >= kLongestSeed)
+      why = "it runs for too long";
+    if (why) {
+      notify(Format("Leaving out the seed {}: {}", subject.run().origin().path(), *why));
+    } else {
+      seeds.push_back(std::make_shared<const Case>(subject.run()));
+    }
+  }
+  if (seeds.empty()) return Error("none of the seeds can be used");
+  return seeds;
+}
+
+MadeCase MakeNumberedCase(uint64_t seed, uint64_t index, Random& random, const Profile& profile,
+                          Seeds corpus, std::span<const uint32_t> weights) {
+  MadeCase made = MakeCase(random, profile, corpus, weights);
+  made.made.mutable_origin()->set_seed(seed);
+  made.made.mutable_origin()->set_index(index);
+  made.made.clear_target();
+  for (Module& module : *made.made.mutable_modules()) module.clear_source();
+  return made;
+}
+
+}  // namespace sieve

@@ -1,0 +1,45 @@
+// What several commands need: their flags in the campaign's terms, and the terminal.
+
+#ifndef CLI_COMMON_H_
+#define CLI_COMMON_H_
+
+#include <chrono>
+#include <set>
+#include <string_view>
+
+#include "campaign/inputs.h"
+#include "campaign/round.h"
+#include "cli/commands.h"
+#include "reports/records.h"
+
+namespace sieve {
+
+// With no -t, the defaults.
+Result<std::vector<NamedTarget>> TargetsOf(const Arguments& arguments);
+Result<Inputs> InputsOf(const Arguments& arguments);
+Result<std::set<std::string>> KnownSignatures(const Arguments& arguments);
+WorkerOptions WorkerOptionsOf(const Arguments& arguments);
+// Without seconds, never.
+std::chrono::steady_clock::time_point DeadlineAfter(std::optional<double> seconds);
+
+// Flags that the target leaves open, chosen by what the case's modules do.
+Target ChooseFlagsFor(const Case& run, const Target& target, Workers& workers);
+
+// A line on stdout, or on stderr. Control characters become text.
+void Say(std::string_view line);
+void Tell(std::string_view line);
+// On a terminal, a line on stderr that the next one replaces; in a log, a plain line now and then.
+void ShowStatus(std::string_view line);
+// Tells the error, and returns the exit status.
+int Fail(std::string_view error);
+
+// From here on, a first Ctrl-C or SIGTERM only sets the flag.
+void CatchInterrupts();
+bool IsInterrupted();
+
+// For fuzz and report. Returns the exit status.
+int SayFindings(const std::vector<Finding>& findings, const Summary& summary, bool as_json);
+
+}  // namespace sieve
+
+#endif  // CLI_COMMON_H_

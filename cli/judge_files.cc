@@ -1,0 +1,201 @@
+#include "cli/judge_files.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "campaign/judge.h"
+#include "cases/case.h"
+#include "cases/scalars.h"
+#include "cases/text.h"
+#include "formats/files.h"
+#include "formats/read.h"
+#include "formats/write.h"
+#include "reports/junit.h"
+#include "targets/strings.h"
+
+namespace sieve {
+namespace {
+
+constexpr size_t kMaxValuesShown = 256;
+
+struct Judged {
+  Outcome outcome;
+  // For --show.
+  std::vector<std::string> shown;
+};
+
+std::string ValuesText(std::string_view bytes, ScalarType type) {
+  const uint32_t size = ByteSize(type);
+  std::string text;
+  for (size_t element = 0; element < std::min(bytes.size() / size, kMaxValuesShown); ++element) {
+    text += " " + ScalarText(type, ReadBits(bytes, element * size, size));
+  }
+  return bytes.size() / size > kMaxValuesShown ? text + " ... (--json gives all)" : text;
+}
+
+void Show(const Case& run, const Outputs& outputs, Judged& judged) {
+  std::map<std::string, std::string> lines;
+  for (const Pipeline& pipeline : run.pipelines()) {
+    for (const Binding& binding : pipeline.bindings()) {
+      if (binding.kind() >= Binding::SAMPLER) continue;
+      const auto resource = static_cast<int>(binding.resource());
+      const ByteRange range = BoundRange(run, binding);
+      const std::string name =
+          Format("{}:{}{}", binding.set(), binding.binding(),
+                 binding.element() == 0 ? "" : Format("[{}]", binding.element()));
+      const std::string bytes =
+          outputs.snapshots().rbegin()->resources(resource).substr(range.offset, range.size);
+      lines[name] = name + ValuesText(bytes, run.resources(resource).element_type());
+      (*judged.outcome.buffers)[name] = bytes;
+    }
+  }
+  judged.shown.assign_range(std::views::values(lines));
+  judged.outcome.printed.assign(outputs.printed().begin(), outputs.printed().end());
+  for (const std::string& line : outputs.printed()) judged.shown.push_back("printed: " + line);
+}
+
+class FileJudge {
+ public:
+  FileJudge(const Arguments& arguments, const FileHooks& hooks, Inputs inputs,
+            std::set<std::string> known)
+      : arguments_(arguments),
+        hooks_(hooks),
+        inputs_(std::move(inputs)),
+        known_(std::move(known)) {}
+
+  int Run() {
+    if (!arguments_.targets.empty() && !Targets()) return Fail(Targets().error());
+    const std::vector<std::string> files = FindCaseFiles(arguments_.paths);
+    if (files.empty()) Tell("There are no cases under " + Join(arguments_.paths, ", "));
+    std::atomic<size_t> next = 0;
+    std::vector<std::jthread> jobs;
+    while (jobs.size() < std::min<size_t>(arguments_.jobs, files.size())) {
+      jobs.emplace_back([&] {
+        Workers workers(WorkerOptionsOf(arguments_));
+        for (size_t file = next++; file < files.size(); file = next++) {
+          if (!Publish(file, JudgeFile(files[file], workers))) return;
+        }
+      });
+    }
+    jobs.clear();
+    if (misuse_) return Fail(*misuse_);
+    if (!arguments_.junit.empty()) {
+      if (auto written = WriteFile(arguments_.junit, JunitText(outcomes_)); !written)
+        return Fail(written.error());
+    }
+    return Conclude();
+  }
+
+ private:
+  // Looking for devices takes time, which replaying findings need not spend.
+  const Result<std::vector<NamedTarget>>& Targets() {
+    std::call_once(has_targets_, [&] { targets_ = TargetsOf(arguments_); });
+    return targets_;
+  }
+
+  Result<std::vector<Judged>> JudgeFile(const std::string& path, Workers& workers) {
+    Result<Case> read = ReadCase(path);
+    std::vector<NamedTarget> targets;
+    if (read && arguments_.targets.empty() && !read->target().empty()) {
+      const std::string name = read->target();
+      const Result<Target> own = ParseTarget(name);
+      targets = {{name, own.value_or(Target())}};
+      if (!own) read = Error(Format("{}: its target cannot run here: {}", path, own.error()));
+    } else {
+      targets = *Targets();
+    }
+    std::optional<Subject> subject;
+    if (read) subject = Subject::Prepare(*std::move(read), workers, inputs_);
+    std::vector<Judged> all;
+    for (const auto& [name, open_target] : targets) {
+      Judged& judged = all.emplace_back(Outcome{.path = path, .target = name});
+      if (arguments_.show) judged.outcome.buffers.emplace();
+      if (!subject) {
+        judged.outcome.judgement = {Verdict::kInvalidInput, read.error()};
+        continue;
+      }
+      const Target target = ChooseFlagsFor(subject->run(), open_target, workers);
+      Ruling ruling = Judge(*subject, target, workers);
+      if (ruling.is_misuse && !arguments_.targets.empty()) return Error(ruling.detail);
+      judged.outcome.judgement = {ruling.verdict, ruling.detail};
+      if (arguments_.show && ruling.outputs) Show(subject->run(), *ruling.outputs, judged);
+      if (!IsFinding(ruling.verdict)) continue;
+      hooks_.investigate({subject->run(), target, std::move(ruling)}, workers, judged.outcome);
+      judged.outcome.is_known =
+          !judged.outcome.signature.empty() && known_.contains(judged.outcome.signature);
+    }
+    return all;
+  }
+
+  // Whether to go on.
+  bool Publish(size_t file, Result<std::vector<Judged>> all) {
+    const std::scoped_lock lock(mutex_);
+    if (!all && !misuse_) misuse_ = all.error();
+    if (misuse_) return false;
+    waiting_[file] = *std::move(all);
+    while (auto ready = waiting_.extract(published_)) {
+      ++published_;
+      for (Judged& judged : ready.mapped()) {
+        arguments_.json ? Say(JsonLine(judged.outcome)) : SayInWords(judged);
+        judged.outcome.buffers.reset();
+        outcomes_.push_back(std::move(judged.outcome));
+      }
+    }
+    return true;
+  }
+
+  void SayInWords(const Judged& judged) const {
+    const Outcome& outcome = judged.outcome;
+    Say(Format("{:<14} {} [{}]{}", VerdictName(outcome.judgement.verdict), outcome.path,
+               outcome.target, outcome.is_known ? " (known)" : ""));
+    for (const std::string_view line : SplitAt(outcome.judgement.detail, '\n'))
+      Say(Format("    {}", line));
+    for (const std::string& line : judged.shown) Say("    " + line);
+    if (hooks_.explain) hooks_.explain(outcome);
+  }
+
+  int Conclude() const {
+    int status = kExitClean;
+    std::map<Verdict, size_t> counts;
+    for (const Outcome& outcome : outcomes_) {
+      const Verdict verdict = outcome.judgement.verdict;
+      ++counts[verdict];
+      if (IsFinding(verdict) && !outcome.is_known) status = std::max(status, kExitFindings);
+      if (verdict == Verdict::kInvalidInput || verdict == Verdict::kBadExpectation)
+        status = kExitBadInput;
+    }
+    std::vector<std::string> parts;
+    parts.reserve(counts.size());
+    for (const auto& [verdict, count] : counts)
+      parts.push_back(Format("{} {}", count, VerdictName(verdict)));
+    if (!arguments_.json && outcomes_.size() > 1) Say("\n" + Join(parts, ", "));
+    return status;
+  }
+
+  const Arguments& arguments_;
+  const FileHooks& hooks_;
+  const Inputs inputs_;
+  const std::set<std::string> known_;
+  std::once_flag has_targets_;
+  Result<std::vector<NamedTarget>> targets_;
+
+  std::mutex mutex_;
+  std::map<size_t, std::vector<Judged>> waiting_;
+  size_t published_ = 0;
+  std::vector<Outcome> outcomes_;
+  std::optional<std::string> misuse_;
+};
+
+}  // namespace
+
+int JudgeFiles(const Arguments& arguments, const FileHooks& hooks) {
+  Result<Inputs> inputs = InputsOf(arguments);
+  if (!inputs) return Fail(inputs.error());
+  Result<std::set<std::string>> known = KnownSignatures(arguments);
+  if (!known) return Fail(known.error());
+  return FileJudge(arguments, hooks, *std::move(inputs), *std::move(known)).Run();
+}
+
+}  // namespace sieve

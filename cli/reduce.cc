@@ -1,0 +1,163 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "campaign/judge.h"
+#include "campaign/shrink.h"
+#include "cases/text.h"
+#include "cli/common.h"
+#include "formats/files.h"
+#include "formats/read.h"
+#include "formats/write.h"
+#include "oracles/expectations.h"
+#include "oracles/outputs.h"
+#include "targets/process/user_command.h"
+
+namespace sieve {
+namespace {
+
+namespace fs = std::filesystem;
+
+uint64_t SizeOf(const Case& run) {
+  uint64_t count = 0;
+  for (const Module& module : run.modules()) count += CountInstructions(module);
+  return count;
+}
+
+class Reduction {
+ public:
+  Reduction(const Arguments& arguments, const Inputs& inputs, Case read)
+      : arguments_(arguments),
+        workers_(arguments.jobs),
+        subject_(Subject::Prepare(std::move(read), workers_[0], inputs)) {
+    options_.deadline = DeadlineAfter(arguments.seconds);
+    options_.should_stop = IsInterrupted;
+    options_.on_progress = [this](const Case& best) {
+      ShowStatus(Format("{} of {} instructions left", SizeOf(best), SizeOf(subject_.run())));
+      if (std::chrono::steady_clock::now() < next_save_) return;
+      next_save_ = DeadlineAfter(1);
+      // A failure to write shows at the end.
+      std::ignore = Save(best);
+    };
+  }
+
+  int ByTarget() {
+    Arguments named = arguments_;
+    if (named.targets.empty() && !subject_.run().target().empty())
+      named.targets = {subject_.run().target()};
+    const auto targets = TargetsOf(named);
+    if (!targets) return Fail(targets.error());
+    std::string verdicts;
+    for (const auto& [name, open_target] : *targets) {
+      const Target target = ChooseFlagsFor(subject_.run(), open_target, workers_[0]);
+      Ruling ruling = Judge(subject_, target, workers_[0]);
+      if (ruling.is_misuse) return Fail(ruling.detail);
+      verdicts += Format("\n  {}: {} {}", name, VerdictName(ruling.verdict), ruling.detail);
+      if (!IsFinding(ruling.verdict)) continue;
+      const Failure whole = {subject_.run(), target, std::move(ruling)};
+      if (const Result<> saved = Save(whole.run); !saved) return Fail(saved.error());
+      Failure reduced = Shrink(Isolate(whole, workers_[0]), workers_, options_);
+      // The result must fail on the target that was named too, where other passes may hide the
+      // fault.
+      if (Rejudge(reduced.run, target, workers_[0]).verdict != whole.ruling.verdict) {
+        reduced = Shrink(whole, workers_, options_);
+      }
+      target_ = reduced.target;
+      Say(Format("{} with -t {}\n{}", VerdictName(reduced.ruling.verdict),
+                 ShellQuote(TargetText(target_)), reduced.ruling.detail));
+      return Finish(reduced.run, IsDefinednessChecked(reduced.run, target_, workers_[0]));
+    }
+    return Fail(Format("{}: there is no finding to keep:{}", arguments_.paths[0], verdicts));
+  }
+
+  int ByCommand() {
+    if (!subject_.IsCompiled()) return Fail(subject_.obstacle()->detail);
+    const bool was_valid = !subject_.obstacle();
+    options_.jobs = static_cast<int>(workers_.size());
+    options_.keep_defined = was_valid && HasOutputs(subject_.Expect());
+    if (options_.keep_defined)
+      options_.reference.step_limit = (4 * subject_.Expect().steps) + 10'000;
+    std::string scratch = (fs::temp_directory_path() / "spirv-sieve-XXXXXX").string();
+    if (!mkdtemp(scratch.data()))
+      return Fail("cannot make a folder in " + fs::temp_directory_path().string());
+    const CasePredicate is_interesting = [&](const Case& candidate, int job) {
+      const fs::path file =
+          fs::path(scratch) / Format("{}{}", job, fs::path(arguments_.out).extension().string());
+      std::vector<std::string> command = arguments_.command;
+      command.push_back(file.string());
+      return WriteCase(Checked(candidate), file) &&
+             CommandSucceeds(command, arguments_.timeout.value_or(60));
+    };
+    const CasePredicate is_valid = [&](const Case& candidate, int job) {
+      return !was_valid || std::ranges::none_of(candidate.modules(), [&](const Module& module) {
+        return WhyInvalid(module, workers_[job]).has_value();
+      });
+    };
+    const bool starts = is_interesting(subject_.run(), 0);
+    const Result<> saved = starts ? Save(subject_.run())
+                                  : Error("the command does not exit with 0 on the case as it is");
+    const Case reduced =
+        saved ? Reduce(subject_.run(), is_interesting, is_valid, options_) : Case();
+    fs::remove_all(scratch);
+    return saved ? Finish(reduced, options_.keep_defined) : Fail(saved.error());
+  }
+
+ private:
+  // A script gets the reference's results as its expectations.
+  Case Checked(const Case& run) const {
+    if (!arguments_.out.ends_with(".amber") || subject_.obstacle() ||
+        std::ranges::any_of(run.modules(),
+                            [](const Module& module) { return module.version() == 0; })) {
+      return run;
+    }
+    const Expected expected = RunReference(run, options_.reference);
+    return HasOutputs(expected) && !expected.uses_subgroups ? WithExpectations(run, expected) : run;
+  }
+
+  Result<> Save(Case run) {
+    run.set_target(TargetText(target_));
+    const bool needs_spirv = fs::path(arguments_.out).extension().string().starts_with(".spv");
+    return WriteCase(needs_spirv ? Subject::Prepare(run, workers_[0]).run() : Checked(run),
+                     arguments_.out);
+  }
+
+  int Finish(const Case& reduced, bool is_checked) {
+    if (const Result<> saved = Save(reduced); !saved) return Fail(saved.error());
+    const bool is_cut_short =
+        IsInterrupted() || std::chrono::steady_clock::now() >= options_.deadline;
+    Say(Format(
+        "Wrote {}: {} instructions, from {}{}. {}", arguments_.out,
+        SizeOf(Subject::Prepare(reduced, workers_[0]).run()), SizeOf(subject_.run()),
+        is_cut_short ? ", the best so far" : "",
+        is_checked ? "Every step was checked on the reference." : "Definedness was not checked."));
+    return kExitClean;
+  }
+
+  const Arguments& arguments_;
+  std::vector<Workers> workers_;
+  Subject subject_;
+  ReduceOptions options_;
+  Target target_;
+  std::chrono::steady_clock::time_point next_save_;
+};
+
+}  // namespace
+
+int ReduceCommand(const Arguments& arguments) {
+  std::error_code error;
+  if (fs::equivalent(arguments.paths[0], arguments.out, error))
+    return Fail("reduce never overwrites its input; give another -o");
+  if (!arguments.command.empty() && !arguments.targets.empty())
+    return Fail("give either -t or a command, not both");
+  const Result<Inputs> inputs = InputsOf(arguments);
+  if (!inputs) return Fail(inputs.error());
+  const std::vector<std::string> files = FindCaseFiles(arguments.paths);
+  if (files.size() != 1) return Fail(Format("{}: reduce takes one case", arguments.paths[0]));
+  Result<Case> read = ReadCase(files[0]);
+  if (!read) return Fail(read.error());
+  CatchInterrupts();
+  Reduction reduction(arguments, *inputs, *std::move(read));
+  return arguments.command.empty() ? reduction.ByTarget() : reduction.ByCommand();
+}
+
+}  // namespace sieve

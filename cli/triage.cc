@@ -1,0 +1,61 @@
+#include <mutex>
+
+#include "campaign/evidence.h"
+#include "campaign/shrink.h"
+#include "cases/text.h"
+#include "cli/judge_files.h"
+#include "reports/folder.h"
+#include "targets/strings.h"
+
+namespace sieve {
+namespace {
+
+constexpr double kReductionSeconds = 120;
+
+void Explain(const Outcome& outcome) {
+  if (outcome.judgement.verdict == Verdict::kUndefined)
+    Say("  The bug is the shader's: it breaks the rule above.");
+  if (outcome.judgement.verdict == Verdict::kBadExpectation)
+    Say("  The bug is the script's: the specification does not promise what it expects.");
+  if (!outcome.finding) return;
+  const Finding& finding = *outcome.finding;
+  Say(Format("  The bug is in {}.\n  Signature: {}", finding.culprit, finding.signature));
+  Say(Format("  Reduced from {} to {} instructions, on which:", finding.original_instructions,
+             finding.instructions));
+  for (const std::string_view line : SplitAt(finding.detail, '\n')) Say(Format("    {}", line));
+  Say(Format("  It fails in {} of {} reruns. {}", finding.failed_reruns, finding.reruns,
+             finding.caveat));
+  Say("  Is the shader to blame? " + finding.definedness);
+  for (const auto& [device, verdict] : finding.agreement)
+    Say(Format("    {:<14} {}", verdict, device));
+  if (!finding.diff.empty()) Say("  What it made of the reduced module:");
+  for (const std::string_view line : SplitAt(finding.diff, '\n')) Say(Format("    {}", line));
+  if (!finding.path.empty()) Say(Format("  The report is {}/README.md", finding.path));
+}
+
+}  // namespace
+
+int TriageCommand(const Arguments& arguments) {
+  const CampaignFolder folder(arguments.out);
+  if (!arguments.out.empty()) {
+    if (const Result<> locked = folder.Lock(); !locked) return Fail(locked.error());
+  }
+  std::mutex mutex;
+  std::optional<std::string> error;
+  const auto investigate = [&](const Failure& failure, Workers& workers, Outcome& outcome) {
+    const Failure reduced =
+        Shrink(Isolate(failure, workers), {&workers, 1},
+               {.deadline = DeadlineAfter(arguments.seconds.value_or(kReductionSeconds))});
+    Bundle bundle = GatherEvidence(failure, reduced, outcome.target, arguments.reruns, workers);
+    const std::scoped_lock lock(mutex);
+    if (!arguments.out.empty()) {
+      if (const Result<> written = folder.WriteFinding(bundle); !written) error = written.error();
+    }
+    outcome.signature = bundle.finding.signature;
+    outcome.finding = std::move(bundle.finding);
+  };
+  const int status = JudgeFiles(arguments, {investigate, Explain});
+  return error ? Fail(*error) : status;
+}
+
+}  // namespace sieve

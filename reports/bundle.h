@@ -1,0 +1,55 @@
+// The files of a finding's folder.
+
+#ifndef REPORTS_BUNDLE_H_
+#define REPORTS_BUNDLE_H_
+
+#include <map>
+#include <string>
+
+#include "cases/case.pb.h"
+#include "reports/records.h"
+
+namespace sieve {
+
+// How to show a fault with stock tools. Commands are quoted for a shell, and name files of the
+// finding's folder.
+struct Recipe {
+  // The blamed program and its arguments. Empty for a driver.
+  std::string program;
+  std::string arguments;
+  std::string input_name;
+  std::string input;
+  std::string output_name;
+  // The validator's or glslang's arguments for the output. The latter writes output.spv.
+  std::string check_arguments;
+  // Of a validator's finding.
+  bool must_accept = false;
+  // Of a wrong result: the id to point out in the output, or zero.
+  uint32_t wrong_id = 0;
+  // The minimal target, as one word.
+  std::string target;
+  // Whether Amber can run the blamed stage's output in place of the case's module.
+  bool suits_amber = false;
+};
+
+struct Bundle {
+  Finding finding;
+  Recipe recipe;
+  // Both carry their targets.
+  Case reduced;
+  Case original;
+  // The reduced case with the reference's results as its expectations, where there are any.
+  Case self_checking;
+  // GLSL that shows the fault too, and for a GL finding the case that holds it.
+  std::string glsl;
+  Case for_gl;
+};
+
+// By name.
+std::map<std::string, std::string> BundleFiles(const Bundle& bundle);
+
+std::string ReproduceScript(const Bundle& bundle);
+
+}  // namespace sieve
+
+#endif  // REPORTS_BUNDLE_H_

@@ -1,0 +1,135 @@
+#include "reports/folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "cases/random.h"
+#include "cases/text.h"
+#include "formats/files.h"
+
+namespace sieve {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxNameLength = 90;
+
+std::string FolderName(std::string_view signature) {
+  std::string name;
+  for (const unsigned char letter : signature) {
+    if (std::isalnum(letter) != 0) {
+      name += static_cast<char>(std::tolower(letter));
+    } else if (!name.empty() && !name.ends_with('-')) {
+      name += '-';
+    }
+  }
+  name.resize(std::min(name.size(), kMaxNameLength));
+  return Format("{}{}{:06x}", name, name.ends_with('-') ? "" : "-", HashText(signature) >> 40);
+}
+
+std::vector<fs::path> FoldersIn(const fs::path& parent) {
+  std::vector<fs::path> folders;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(parent, error)) {
+    if (entry.is_directory(error)) folders.push_back(entry.path());
+  }
+  std::ranges::sort(folders);
+  return folders;
+}
+
+template <typename Record>
+Result<Record> ReadRecord(const fs::path& path, Result<Record> (*parse)(std::string_view)) {
+  return ReadFile(path).and_then([&](const std::string& text) {
+    return parse(text).transform_error(
+        [&](const std::string& why) { return Format("{}: {}", path.string(), why); });
+  });
+}
+
+}  // namespace
+
+std::vector<CampaignFolder> CampaignFolder::Under(const fs::path& root) {
+  std::vector<fs::path> candidates = FoldersIn(root);
+  std::erase_if(candidates,
+                [](const fs::path& one) { return !one.filename().string().starts_with("shard-"); });
+  candidates.insert(candidates.begin(), root);
+  std::vector<CampaignFolder> folders;
+  for (const fs::path& one : candidates) {
+    std::error_code error;
+    if (fs::exists(one / "campaign.json", error) || fs::exists(one / "findings", error))
+      folders.emplace_back(one);
+  }
+  return folders;
+}
+
+CampaignFolder CampaignFolder::Shard(uint32_t index) const {
+  return CampaignFolder(root_ / Format("shard-{}", index));
+}
+
+Result<> CampaignFolder::Lock() const {
+  std::error_code error;
+  fs::create_directories(root_ / "findings", error);
+  if (error) return Error(Format("{}: {}", root_.string(), error.message()));
+  const int lock = open((root_ / ".lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
+  if (lock < 0)
+    return Error(Format("{}: {}", root_.string(), std::generic_category().message(errno)));
+  if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
+    close(lock);
+    return Error(Format("another campaign is using {}; give another --out, or a --shard each",
+                        root_.string()));
+  }
+  fs::remove_all(root_ / ".unfinished", error);
+  return {};
+}
+
+Result<std::vector<Finding>> CampaignFolder::ReadFindings() const {
+  std::vector<Finding> findings;
+  for (const fs::path& folder : FoldersIn(root_ / "findings")) {
+    Result<Finding> finding = ReadRecord(folder / "finding.json", ParseFinding);
+    if (!finding) return Error(finding.error());
+    finding->path = folder.string();
+    findings.push_back(*std::move(finding));
+  }
+  std::ranges::sort(findings, {}, &Finding::signature);
+  return findings;
+}
+
+Result<> CampaignFolder::WriteFinding(Bundle& bundle) const {
+  const std::string name = FolderName(bundle.finding.signature);
+  const fs::path unfinished = root_ / ".unfinished" / name;
+  const fs::path folder = root_ / "findings" / name;
+  for (const auto& [file, bytes] : BundleFiles(bundle)) {
+    if (auto written = WriteFile(unfinished / file, bytes); !written) return written;
+  }
+  try {
+    fs::permissions(unfinished / "reproduce.sh",
+                    fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                    fs::perm_options::add);
+    fs::create_directories(folder.parent_path());
+    if (!fs::exists(folder)) fs::rename(unfinished, folder);
+    fs::remove_all(unfinished.parent_path());
+  } catch (const fs::filesystem_error& error) {
+    return Error(Format("{}: {}", folder.string(), error.code().message()));
+  }
+  bundle.finding.path = folder.string();
+  return {};
+}
+
+Result<> CampaignFolder::UpdateFinding(const Finding& finding) {
+  return WriteFile(fs::path(finding.path) / "finding.json", FindingJson(finding));
+}
+
+Result<std::optional<Summary>> CampaignFolder::ReadSummary() const {
+  std::error_code error;
+  if (!fs::exists(root_ / "campaign.json", error)) return std::nullopt;
+  return ReadRecord(root_ / "campaign.json", ParseSummary);
+}
+
+Result<> CampaignFolder::WriteSummary(const Summary& summary) const {
+  return WriteFile(root_ / "campaign.json", SummaryJson(summary));
+}
+
+}  // namespace sieve

@@ -1,0 +1,46 @@
+// A campaign's folder. Whatever happens to the process, each file and each finding is whole or
+// absent.
+
+#ifndef REPORTS_FOLDER_H_
+#define REPORTS_FOLDER_H_
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "reports/bundle.h"
+
+namespace sieve {
+
+class CampaignFolder {
+ public:
+  explicit CampaignFolder(std::filesystem::path root) : root_(std::move(root)) {}
+
+  // The folder itself and those of its shards, where they hold a campaign or findings.
+  static std::vector<CampaignFolder> Under(const std::filesystem::path& root);
+
+  const std::filesystem::path& root() const { return root_; }
+  CampaignFolder Shard(uint32_t index) const;
+  std::filesystem::path Corpus() const { return root_ / "corpus"; }
+
+  // Makes the folder, and keeps other processes from locking it until this one ends.
+  Result<> Lock() const;
+
+  // In order of signature.
+  Result<std::vector<Finding>> ReadFindings() const;
+  // Sets the path. A finding of the same signature that is there already stays. Not thread-safe.
+  Result<> WriteFinding(Bundle& bundle) const;
+  // Rewrites finding.json alone.
+  static Result<> UpdateFinding(const Finding& finding);
+
+  // Nothing if there is none yet.
+  Result<std::optional<Summary>> ReadSummary() const;
+  Result<> WriteSummary(const Summary& summary) const;
+
+ private:
+  std::filesystem::path root_;
+};
+
+}  // namespace sieve
+
+#endif  // REPORTS_FOLDER_H_

@@ -1,0 +1,98 @@
+#include "reports/plain_text.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <ranges>
+#include <unordered_set>
+#include <vector>
+
+#include "cases/text.h"
+
+namespace sieve {
+namespace {
+
+constexpr size_t kContextLines = 4;
+
+std::string FenceFor(std::string_view text, size_t least) {
+  std::string fence(least, '`');
+  while (text.contains(fence)) fence += '`';
+  return fence;
+}
+
+std::vector<std::string_view> LinesOf(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (const auto line : std::views::split(text, '\n')) {
+    if (!line.empty()) lines.emplace_back(line);
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string Printable(std::string_view text) {
+  using Json = nlohmann::json;
+  const auto valid = Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace))
+                         .get<std::string>();
+  std::string printable;
+  for (const char letter : valid) {
+    const bool is_control =
+        (letter >= 0 && letter < ' ' && letter != '\n' && letter != '\t') || letter == 0x7f;
+    printable +=
+        is_control ? Format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return printable;
+}
+
+std::string EscapeMarkup(std::string_view text) {
+  std::string escaped;
+  for (const char letter : Printable(text)) {
+    const bool is_markup = std::string_view("<>&\"'").contains(letter);
+    escaped += is_markup ? Format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return escaped;
+}
+
+std::string CodeBlock(std::string_view text, std::string_view language) {
+  const std::string fence = FenceFor(text, 3);
+  return Format("{}{}\n{}{}{}\n", fence, language, Printable(text),
+                text.ends_with('\n') ? "" : "\n", fence);
+}
+
+std::string CodeSpan(std::string_view text) {
+  std::string line = Printable(text);
+  std::ranges::replace(line, '\n', ' ');
+  const std::string fence = FenceFor(line, 1);
+  return Format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", line);
+}
+
+std::string LineDiff(std::string_view before, std::string_view after) {
+  const std::vector<std::string_view> old_lines = LinesOf(before);
+  const std::vector<std::string_view> new_lines = LinesOf(after);
+  // Ids make nearly every line of a module unique, so it is enough to ask what is still to come.
+  std::unordered_multiset<std::string_view> to_come(new_lines.begin(), new_lines.end());
+  std::unordered_multiset<std::string_view> to_go(old_lines.begin(), old_lines.end());
+  std::vector<std::string> marked;
+  for (auto from = old_lines.begin(), to = new_lines.begin();
+       from != old_lines.end() || to != new_lines.end();) {
+    const bool has_both = from != old_lines.end() && to != new_lines.end();
+    const bool is_same = has_both && *from == *to;
+    const bool goes = !is_same && from != old_lines.end() &&
+                      (!has_both || !to_come.contains(*from) || to_go.contains(*to));
+    marked.push_back(Format("{} {}", is_same ? ' ' : goes ? '-' : '+', goes ? *from : *to));
+    if (is_same || goes) to_go.erase(to_go.find(*from++));
+    if (!goes) to_come.erase(to_come.find(*to++));
+  }
+  std::string diff;
+  for (size_t line = 0; line < marked.size(); ++line) {
+    const auto near = marked | std::views::take(line + kContextLines + 1) |
+                      std::views::drop(line - std::min(line, kContextLines));
+    if (std::ranges::any_of(near, [](const std::string& one) { return one[0] != ' '; })) {
+      diff += marked[line] + "\n";
+    } else if (!diff.ends_with("  ...\n")) {
+      diff += "  ...\n";
+    }
+  }
+  return diff;
+}
+
+}  // namespace sieve

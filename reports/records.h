@@ -1,0 +1,108 @@
+// What is stored and printed about findings, campaigns and single verdicts. docs/stored-files.md
+// describes the JSON. Fields may be added to it, and never removed or changed.
+
+#ifndef REPORTS_RECORDS_H_
+#define REPORTS_RECORDS_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cases/result.h"
+#include "oracles/verdict.h"
+
+namespace sieve {
+
+struct Finding {
+  std::string signature;
+  Verdict verdict = Verdict::kPass;
+  // As the user named it, and cut down to what shows the fault on the reduced case.
+  std::string target;
+  std::string minimal_target;
+  // As in Symptom.
+  std::string culprit;
+  std::vector<std::string> needs;
+  std::string detail;
+  uint64_t count = 1;
+  std::vector<std::string> versions;
+  // The stock program's command line. Empty for a driver.
+  std::string command;
+  // Why the case is defined, or that this was not checked.
+  std::string definedness;
+  // In a new worker.
+  uint32_t reruns = 0;
+  uint32_t failed_reruns = 0;
+  // Says so if the failure is flaky, or needs earlier cases.
+  std::string caveat;
+  // For a driver's finding: each device's verdict on the reduced case.
+  std::map<std::string, std::string> agreement;
+  // The module across the blamed pass, or the GLSL that SPIRV-Cross made of it.
+  std::string diff;
+  uint64_t instructions = 0;
+  uint64_t original_instructions = 0;
+  // Into the campaign.
+  double seconds = 0;
+  // Of its folder. Not stored.
+  std::string path;
+};
+
+struct Summary {
+  struct Yield {
+    uint64_t cases = 0;
+    // Those that showed a new feature or a new kind of failure.
+    uint64_t novel = 0;
+  };
+  struct Sample {
+    double seconds = 0;
+    uint64_t cases = 0;
+    uint64_t features = 0;
+    uint64_t findings = 0;
+  };
+
+  uint64_t seed = 0;
+  uint64_t cases = 0;
+  double seconds = 0;
+  uint64_t findings = 0;
+  // A hash of all cases, in order.
+  uint64_t digest = 0;
+  // By target, then by verdict.
+  std::map<std::string, std::map<std::string, uint64_t>> verdicts;
+  std::map<std::string, Yield> mutators;
+  // Seconds over all jobs, by activity.
+  std::map<std::string, double> time;
+  std::vector<Sample> timeline;
+};
+
+// One case on one target.
+struct Outcome {
+  std::string path;
+  std::string target;
+  Judgement judgement;
+  std::string signature;
+  // Whether --known lists the signature.
+  bool is_known = false;
+  // For --show: each binding's bytes, and DebugPrintf's lines.
+  std::optional<std::map<std::string, std::string>> buffers;
+  std::vector<std::string> printed;
+  // From triage.
+  std::optional<Finding> finding;
+};
+
+// The stored forms.
+std::string FindingJson(const Finding& finding);
+std::string SummaryJson(const Summary& summary);
+Result<Finding> ParseFinding(std::string_view json);
+Result<Summary> ParseSummary(std::string_view json);
+
+// The lines of --json, without their ends.
+std::string JsonLine(const Finding& finding);
+std::string JsonLine(const Summary& summary);
+std::string JsonLine(const Outcome& outcome);
+std::string JsonLine(const std::map<std::string, std::string>& fields);
+
+}  // namespace sieve
+
+#endif  // REPORTS_RECORDS_H_
