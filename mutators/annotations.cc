@@ -12,7 +12,7 @@ namespace {
 // Front ends emit all of these; a translator must keep them from clashing with each other and
 // with the words of its own language.
 constexpr std::array<std::string_view, 16> kNames = {
-    "a", "a",  "i",    "x",     "value", "param", "main", "",
+    "a", "b",  "i",    "x",     "value", "param", "main", "",
     "_", "_7", "a__b", "f(i1;", "min",   "input", "gl_x", "float"};
 
 void AddNames(Builder& builder, Random& random) {
@@ -25,9 +25,11 @@ void AddNames(Builder& builder, Random& random) {
       named.push_back(found.result());
     }
   });
+  // Few in each case, or the first that a translator trips over would hide the rest.
+  const std::array names = {random.Pick(kNames), random.Pick(kNames), kNames[0], kNames[1]};
   for (const Id id : named) {
     builder.AddToPreamble(
-        MakeInstruction(spv::OpName, 0, 0, {IdOperand(id), TextOperand(random.Pick(kNames))}));
+        MakeInstruction(spv::OpName, 0, 0, {IdOperand(id), TextOperand(random.Pick(names))}));
   }
 }
 

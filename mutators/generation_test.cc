@@ -46,6 +46,14 @@ TEST(Generation, KeepsWithinTheProfile) {
   EXPECT_EQ(capabilities, *profile.capabilities);
 }
 
+TEST(Generation, CasesForGlslAndForDriversAreValidAndConclusive) {
+  for (int seed = 0; seed < 300; ++seed) {
+    const Case made = Generated(seed, {.glsl_expressible = seed % 2 == 0, .ends_in_driver = true});
+    ASSERT_EQ(Complaint(made), "") << "seed " << seed;
+    EXPECT_TRUE(RunReference(made).IsConclusive()) << "seed " << seed;
+  }
+}
+
 TEST(Generation, AimsAtTheSizeAsked) {
   for (const uint32_t size : {200, 2000}) {
     size_t total = 0;

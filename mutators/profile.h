@@ -17,6 +17,9 @@ struct Profile {
   std::optional<std::set<uint32_t>> capabilities;
   // Keep to what SPIRV-Cross can put into GLSL.
   bool glsl_expressible = false;
+  // A driver has a high cost for each pipeline, and faults of its own in divergent code, narrow
+  // types and register allocation, so it gets larger cases with more invocations.
+  bool ends_in_driver = false;
   uint32_t max_spirv_version = SpirvVersion(6);
   ReferenceOptions reference;
   // The size to aim at. With zero, each case draws its own.

@@ -30,7 +30,9 @@ class Typing {
     if (lead_.count == 1 && signature.find_first_of("vxy") != std::string_view::npos) {
       lead_.count = generator.random.Between(2, 4);
     }
+    const bool has_carry = signature[0] == 'S' || signature[0] == 'T';
     if (operation.widths == Operation::Widths::kOnly32 ||
+        (has_carry && generator.swarm.profile->glsl_expressible) ||
         (operation.widths == Operation::Widths::kUpTo32 && lead_.width > 32)) {
       lead_.width = 32;
     }

@@ -138,8 +138,7 @@ void AddBranch(Generator& generator) {
 void AddSwitch(Generator& generator) {
   Random& random = generator.random;
   Builder& builder = generator.builder;
-  Shape shape = WithCount(generator.DrawShape(Shape::Kind::kInt), 1);
-  if (generator.swarm.profile->glsl_expressible && shape.width == 64) shape.width = 32;
+  const Shape shape = generator.DrawCountingShape();
   const Id type = builder.TypeFor(shape);
   const uint32_t arm_count = random.Pick({1, 1, 2, 2, 2, 3, 3, 4});
   const uint64_t base =

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "cases/scalars.h"
+#include "mutators/types.h"
 
 namespace sieve {
 namespace {
@@ -91,6 +92,9 @@ Id Generator::Constant(Id type, Domain domain) {
     const uint32_t opcode = builder.OpcodeOf(members[at]);
     is_special |= opcode >= spv::OpSpecConstantTrue && opcode <= spv::OpSpecConstantOp;
   }
+  if (is_special && swarm.profile->glsl_expressible && builder.ShapeOf(type).count == 0) {
+    return DrawConstant(builder, random, type, domain);
+  }
   return builder.Intern(is_special ? spv::OpSpecConstantComposite : spv::OpConstantComposite, type,
                         members);
 }
@@ -176,9 +180,7 @@ Id Generator::IndexBelow(uint32_t limit) {
       return builder.Emit(spv::OpISub, counter.type, {constant(most + offset), index});
     return offset == 0 ? index : builder.Emit(spv::OpIAdd, counter.type, {index, constant(offset)});
   }
-  Shape shape = WithCount(DrawShape(Shape::Kind::kInt), 1);
-  if (!random.OneIn(4)) shape.width = 32;
-  return Below(builder.TypeFor(shape), limit);
+  return Below(builder.TypeFor(DrawCountingShape()), limit);
 }
 
 Id Generator::Offer(Id id, Value::Kind kind, uint32_t bound) {

@@ -129,6 +129,8 @@ class Generator {
 
   // From the swarm. With kOther, of any kind.
   Shape DrawShape(Shape::Kind kind = Shape::Kind::kOther);
+  // An integer scalar for an index, a counter or a selector.
+  Shape DrawCountingShape();
   // More often than not that of a recent value, so that chains form.
   Shape RecentShape(Shape::Kind kind);
   // Has no explicit layout.

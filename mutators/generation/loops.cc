@@ -50,8 +50,7 @@ Counting DrawCounting(Generator& generator, uint32_t most) {
   if (generator.last_counting && generator.last_counting->trips <= most && random.OneIn(3)) {
     return *generator.last_counting;
   }
-  Shape shape = WithCount(generator.DrawShape(Shape::Kind::kInt), 1);
-  if (!random.OneIn(3)) shape.width = 32;
+  const Shape shape = generator.DrawCountingShape();
   const uint32_t wanted = std::min(random.Pick({1U, 2U, 2U, 3U, 3U, 4U, 4U, 5U, 7U}), most);
   for (int tries = generator.Sometimes(Feature::kOddLoops, 2) ? 12 : 0; tries > 0; --tries) {
     Counting odd = {shape, DrawBits(random, shape, {Domain::Kind::kUsual, 70})};

@@ -78,7 +78,10 @@ Id DeclareConversion(Generator& generator, Shape from) {
 
 Id DeclareCompositeOperation(Generator& generator) {
   Builder& builder = generator.builder;
-  const Id type = generator.DrawCompositeType();
+  Id type = generator.DrawCompositeType();
+  if (generator.swarm.profile->glsl_expressible && builder.ShapeOf(type).count == 0) {
+    type = builder.TypeFor(WithCount(generator.DrawShape(), 2));
+  }
   const Id composite = Leaf(generator, type);
   if (const Shape shape = builder.ShapeOf(type); shape.count != 0 && generator.random.OneIn(2)) {
     std::vector<uint32_t> components(generator.random.Between(2, 4));

@@ -138,7 +138,8 @@ void DrawOperations(Random& random, Swarm& swarm) {
 
 void DrawTypes(Random& random, Swarm& swarm) {
   const auto maybe_add = [&](std::vector<uint8_t>& widths, uint8_t width, uint32_t capability) {
-    if (random.OneIn(8) && swarm.Allows(capability)) widths.insert(widths.end(), 3, width);
+    if (random.OneIn(swarm.profile->ends_in_driver ? 4 : 8) && swarm.Allows(capability))
+      widths.insert(widths.end(), 3, width);
   };
   swarm.int_widths = {32};
   maybe_add(swarm.int_widths, 8, spv::CapabilityInt8);
@@ -165,8 +166,10 @@ void DrawInvocations(Random& random, Swarm& swarm) {
   uint32_t size = 1;
   if (swarm.Has(kSubgroups)) {
     size = std::max(swarm.profile->reference.subgroup_size, 8U) * (random.OneIn(6) ? 2 : 1);
-  } else if (swarm.Has(kSharedMemory) || random.Percent(swarm.Has(kAtomics) ? 70 : 20)) {
-    size = random.Pick({2, 3, 4, 4, 6, 8});
+  } else if (swarm.Has(kSharedMemory) ||
+             random.Percent(swarm.Has(kAtomics) || swarm.profile->ends_in_driver ? 70 : 20)) {
+    size = swarm.profile->ends_in_driver ? random.Pick({3, 4, 8, 8, 12, 20, 36})
+                                         : random.Pick({2, 3, 4, 4, 6, 8});
   }
   swarm.local_size[0] = size;
   if (size % 2 == 0 && !swarm.Has(kSubgroups) && random.OneIn(4)) {
@@ -205,6 +208,9 @@ Swarm DrawSwarm(Random& random, const Profile& profile) {
   swarm.instructions = profile.instructions != 0
                            ? profile.instructions
                            : random.Pick({80, 110, 140, 140, 180, 180, 250, 250, 400, 700});
+  // SPIRV-Cross errs too often for large cases to show more than its first fault.
+  if (profile.instructions == 0 && profile.ends_in_driver && !profile.glsl_expressible)
+    swarm.instructions *= 2;
   swarm.constant_percent = random.Pick({15, 40, 60, 85});
   swarm.folded_percent = random.Pick({0, 0, 5, 10, 30, 90});
   swarm.small_percent = swarm.Has(kRelaxedPrecision) ? 97 : random.Pick({15, 40, 40, 80});

@@ -19,6 +19,12 @@ Shape Generator::DrawShape(Shape::Kind kind) {
   return shape;
 }
 
+Shape Generator::DrawCountingShape() {
+  const Shape shape = WithCount(DrawShape(Shape::Kind::kInt), 1);
+  // GLSL's switches and indices take only 32 bits.
+  return random.OneIn(swarm.profile->glsl_expressible ? 30 : 3) ? shape : WithWidth(shape, 32);
+}
+
 Shape Generator::RecentShape(Shape::Kind kind) {
   const auto recent = Find([&](const Value& value) {
     return value.IsData() && value.shape.count != 0 &&
