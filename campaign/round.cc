@@ -89,6 +89,7 @@ Result<Profile> ProfileFor(const Target& target, Workers& workers) {
                                 stage.kind() == Stage::GLES;
     if (!IsDriver(stage)) continue;
     const DeviceInfo device = *workers.Describe(stage);
+    profile.ends_in_driver = true;
     profile.capabilities.emplace(device.capabilities().begin(), device.capabilities().end());
     profile.capabilities->insert({spv::CapabilityShader, spv::CapabilityMatrix});
   }
