@@ -118,11 +118,15 @@ std::vector<std::string> VersionsOf(const Failure& failure, Workers& workers) {
 }
 
 void Rerun(const Failure& failure, uint32_t reruns, Workers& used, Finding& finding) {
-  Workers fresh;
+  Workers fresh(used.options());
   const auto fails_in = [&](Workers& workers) {
     return Rejudge(failure.run, failure.target, workers).verdict == finding.verdict;
   };
   // Each hang costs its whole allowance.
+  if (finding.verdict == Verdict::kHang && failure.is_confirmed) {
+    finding.reruns = finding.failed_reruns = 1;
+    return;
+  }
   finding.reruns = finding.verdict == Verdict::kHang ? 1 : reruns;
   for (uint32_t rerun = 0; rerun < finding.reruns; ++rerun)
     finding.failed_reruns += fails_in(fresh) ? 1 : 0;

@@ -70,6 +70,12 @@ void IsolatePass(Failure& failure, Workers& workers) {
 
 }  // namespace
 
+WorkerOptions Impatient(WorkerOptions options) {
+  options.compiler_seconds = std::min(options.compiler_seconds, 0.5);
+  options.driver_seconds = std::min(options.driver_seconds, 3.0);
+  return options;
+}
+
 Ruling Rejudge(const Case& run, const Target& target, Workers& workers) {
   Subject subject = Subject::Prepare(run, workers);
   return Judge(subject, target, workers);
@@ -102,7 +108,8 @@ Failure Isolate(Failure failure, Workers& workers) {
   }
   if (failure.target.stages.size() == 1 && failure.target.stages[0].kind() == Stage::SPIRV_OPT &&
       failure.ruling.blamed.kind() == Stage::SPIRV_OPT) {
-    IsolatePass(failure, workers);
+    Workers impatient(Impatient(workers.options()));
+    IsolatePass(failure, failure.ruling.verdict == Verdict::kHang ? impatient : workers);
   }
   return failure;
 }

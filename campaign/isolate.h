@@ -13,7 +13,12 @@ struct Failure {
   Case run;
   Target target;
   Ruling ruling;
+  // Whether it has been seen a second time, with the usual allowance of time.
+  bool is_confirmed = false;
 };
+
+// For working on a hang, where each try costs its whole allowance.
+WorkerOptions Impatient(WorkerOptions options);
 
 // Judges a stored or edited case, which need not be compiled or valid.
 Ruling Rejudge(const Case& run, const Target& target, Workers& workers);

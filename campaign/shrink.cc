@@ -8,12 +8,6 @@
 #include "oracles/outputs.h"
 
 namespace sieve {
-namespace {
-
-// Each candidate that hangs costs its whole allowance. The result is checked with the usual one.
-constexpr WorkerOptions kImpatient = {.compiler_seconds = 1, .driver_seconds = 3};
-
-}  // namespace
 
 bool IsDefinednessChecked(const Case& run, const Target& target, Workers& workers) {
   Subject subject = Subject::Prepare(run, workers);
@@ -37,7 +31,7 @@ Failure Shrink(Failure failure, std::span<Workers> workers, ReduceOptions option
 
   std::deque<Workers> impatient;
   while (ruling.verdict == Verdict::kHang && impatient.size() < workers.size())
-    impatient.emplace_back(kImpatient);
+    impatient.emplace_back(Impatient(workers[0].options()));
   options.jobs = static_cast<int>(workers.size());
   options.keep_defined = is_checked && !is_in_source;
   options.reference =
@@ -70,7 +64,7 @@ Failure Shrink(Failure failure, std::span<Workers> workers, ReduceOptions option
   Case reduced = Reduce(start, still_fails, is_valid, options);
   Ruling again = Rejudge(reduced, failure.target, workers[0]);
   if (!is_same(again, workers[0])) return failure;
-  return {std::move(reduced), failure.target, std::move(again)};
+  return {std::move(reduced), failure.target, std::move(again), true};
 }
 
 }  // namespace sieve

@@ -13,7 +13,6 @@ namespace {
 
 constexpr size_t kMaxMessage = 110;
 constexpr size_t kMaxNeeds = 4;
-constexpr size_t kMaxFrames = 2;
 
 // They apply in order.
 const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
@@ -24,9 +23,11 @@ const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
         {R"(^(line |\S*:)?\d+: )", ""},
         {R"(\S*/(\S+))", "$1"},
         {R"(<id> )", ""},
+        {R"(.*(cannot convert|non-convertible).*)", "types do not match"},
+        {R"(, expecting .*)", ""},
+        {R"(unexpected (?!IDENTIFIER|LEFT|RIGHT|SEMI|EQUAL|COMMA|DOT)\w+)", "unexpected keyword"},
         {R"('?\d+\[%[^\]]*\]'?|%\w+)", "ID"},
         {R"(: no operation .*| \(or there.*)", ""},
-        {R"(' (temp|const|global|uniform|in|out|layout|shared|buffer|readonly)\b[^']*')", "T"},
         {R"(^'[^']*' ?: *(?=\w))", ""},
         {R"(\b(Op)?(I(Add|Sub|Mul)|[SU](Div|Mod|Rem)|Bitwise(And|Or|Xor)|Shift\w+|SNegate|Not)\b)",
          "OP"},
@@ -43,9 +44,25 @@ const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
   return kRewrites;
 }
 
-// Empty for what every case has.
+bool HasAny(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return text.contains(part); });
+}
+
+// Operations that compilers handle in one place share a name.
+std::string FamilyOf(std::string name) {
+  if (HasAny(name, {"AtomicSM", "AtomicUM"})) return "atomic min or max";
+  if (name.starts_with("OpGroup")) return HasAny(name, {"SM", "UM"}) ? "subgroup min or max" : name;
+  if (HasAny(name, {"SMin", "SMax", "UMin", "UMax", "SClamp", "UClamp"}))
+    return "integer min or max";
+  if (HasAny(name, {"OpFOrd", "OpFUnord"})) return "float comparison";
+  if (HasAny(name, {"Than", "OpIEqual", "OpINotEqual"})) return "integer comparison";
+  return name;
+}
+
+// Empty for what every case has. Structure starts with "a ".
 std::string NeedOf(const Index& index, const Instruction& instruction) {
   const uint32_t code = OperationCode(index, instruction);
+  const std::string name = OperationName(code);
   switch (code) {
     case spv::OpLoopMerge:
       return "a loop";
@@ -56,39 +73,26 @@ std::string NeedOf(const Index& index, const Instruction& instruction) {
     case spv::OpFunctionCall:
       return "a call";
     case spv::OpVariable:
-      return Word(instruction, 0) == spv::StorageClassPrivate     ? "a Private variable"
-             : Word(instruction, 0) == spv::StorageClassWorkgroup ? "a Workgroup variable"
-                                                                  : "";
+      return Word(instruction, 0) == spv::StorageClassPrivate ? "a Private variable" : "";
     case spv::OpSpecConstantOp:
-      return "constant " + OpcodeName(Word(instruction, 0));
-    case spv::OpCompositeInsert:
-    case spv::OpVectorShuffle:
-    case spv::OpVectorExtractDynamic:
-    case spv::OpVectorInsertDynamic:
-    case spv::OpCopyLogical:
-    case spv::OpCopyMemory:
-    case spv::OpSelect:
-    case spv::OpArrayLength:
-    case spv::OpPtrAccessChain:
-    case spv::OpControlBarrier:
-      return OperationName(code);
-    default: {
-      std::string name = OperationName(code);
-      const bool is_special = name.starts_with("OpAtomic") || name.starts_with("OpGroup") ||
-                              name.starts_with("OpSubgroup") || name.starts_with("OpImage");
-      return is_special || FindOperation(code) ? name : "";
-    }
+      return "constant " + FamilyOf(OpcodeName(Word(instruction, 0)));
+    default:
+      return FindOperation(code) ||
+                     HasAny(name, {"OpAtomic", "OpGroupNon", "OpSubgroup", "OpImage", "OpVector",
+                                   "OpSelect", "OpCompositeInsert", "OpCopyLogical", "OpCopyMemory",
+                                   "OpArrayLength", "OpPtr", "OpControlBarrier"})
+                 ? FamilyOf(name)
+                 : "";
   }
 }
 
-// What it takes to steer control flow, or to bring a value to an output.
-bool IsPlumbing(std::string_view need, bool has_control_flow) {
-  constexpr std::array<std::string_view, 8> kSteering = {
-      "Than", "Equal", "OpLogical", "OpIAdd", "OpISub", "Select", "OpBitwiseAnd", "OpIMul"};
-  return need == "OpBitcast" ||
-         (has_control_flow && std::ranges::any_of(kSteering, [&](std::string_view part) {
-            return need.contains(part);
-          }));
+// "Loop::IsLCSSA", without namespaces.
+std::string_view ShortName(std::string_view function) {
+  const size_t method = function.rfind("::");
+  const size_t owner = method == std::string_view::npos || method == 0
+                           ? std::string_view::npos
+                           : function.rfind("::", method - 1);
+  return owner == std::string_view::npos ? function : function.substr(owner + 2);
 }
 
 }  // namespace
@@ -114,7 +118,7 @@ std::string KeyOf(const Symptom& symptom) {
     const size_t at = symptom.message.find(mark);
     if (at != std::string::npos) return NormalizeMessage(symptom.message.substr(at));
   }
-  return Join(symptom.frames | std::views::take(kMaxFrames), ", from ");
+  return symptom.frames.empty() ? "" : Format("in {}", ShortName(symptom.frames[0]));
 }
 
 std::vector<std::string> NeedsOf(const Case& reduced) {
@@ -130,9 +134,16 @@ std::vector<std::string> NeedsOf(const Case& reduced) {
   const auto has = [&](std::string_view need) { return std::ranges::contains(needs, need); };
   const bool has_control_flow = has("a loop") || has("a branch") || has("a switch");
   if (has("a loop") || has("a switch")) std::erase(needs, "a branch");
-  if (needs.size() > 1) {
-    std::erase_if(needs,
-                  [&](const std::string& need) { return IsPlumbing(need, has_control_flow); });
+  // Where control flow is needed, the arithmetic that is left only steers it or fills it.
+  if (has_control_flow) {
+    std::erase_if(needs, [](const std::string& need) {
+      return !need.starts_with("a ") &&
+             !HasAny(need, {"tomic", "roup", "Image", "Barrier", "Copy", "Ptr"});
+    });
+  }
+  // These bring a value to an output.
+  for (const std::string_view plumbing : {"OpBitcast", "OpSelect", "OpUConvert"}) {
+    if (needs.size() > 1) std::erase(needs, plumbing);
   }
   // Only operations feed each other; the order of the rest is chance.
   const auto rest = std::ranges::stable_partition(

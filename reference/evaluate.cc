@@ -48,6 +48,8 @@ void Bitcast(const Evaluation& run) {
     Scalar result;
     if (from == to) {
       result = run.In(0, component);
+      // An integer has no bounds.
+      if (!result.IsExact()) result.note = run.ledger.Taint(result.note);
     } else if (from > to) {
       const Scalar& wide = run.In(0, component * to / from);
       result = {(wide.bits >> (component * to % from)) & WidthMask(to),

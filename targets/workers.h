@@ -42,6 +42,8 @@ class Workers {
   explicit Workers(const WorkerOptions& options = {});
   ~Workers();
 
+  const WorkerOptions& options() const { return options_; }
+
   // Runs a compiler or a validator, with CompleteFlags. SPIR-V for a compiler must be valid.
   // To compare validators, run the stage, and a copy of it without its program.
   StageResult Compile(const Stage& stage, const Artifact& input);

@@ -1,0 +1,124 @@
+#include <filesystem>
+#include <set>
+
+#include "campaign/evidence.h"
+#include "campaign/shrink.h"
+#include "campaign/test_support.h"
+#include "formats/files.h"
+#include "targets/strings.h"
+
+namespace sieve {
+namespace {
+
+constexpr std::string_view kOldReleases = OLD_RELEASES;
+
+using Row = std::vector<std::string>;
+
+// The first column becomes the file's path.
+std::vector<Row> RowsOf(std::string_view folder) {
+  const std::string table = ReadFile(Format("campaign/testdata/{}/index.tsv", folder)).value();
+  std::vector<Row> rows;
+  for (const std::string_view line : SplitAt(table, '\n') | std::views::drop(1)) {
+    const std::vector<std::string_view> cells = SplitAt(line, '\t');
+    Row& row = rows.emplace_back(cells.begin(), cells.end());
+    row[0] = Format("campaign/testdata/{}/{}", folder, row[0]);
+  }
+  return rows;
+}
+
+std::string OldTool(const std::string& name) {
+  return Format("{}/usr/bin/{}", kOldReleases, name == "glslang" ? "glslangValidator" : name);
+}
+
+Failure Reduced(const std::string& path, const std::string& target_text) {
+  const Target target = ParseTarget(target_text).value();
+  Subject subject = Prepared(ReadCase(path));
+  Failure failure = {subject.run(), target, Judge(subject, target, TestWorkers())};
+  if (!IsFinding(failure.ruling.verdict)) return failure;
+  return Shrink(Isolate(failure, TestWorkers()), {&TestWorkers(), 1}, {});
+}
+
+TEST(Judge, GivesTheDefinednessVerdicts) {
+  for (const Row& row : RowsOf("definedness"))
+    EXPECT_THAT(Judged(Prepared(ReadCase(row[0]))), Is(row[1], "")) << row[0];
+}
+
+TEST(Judge, FindsTheFaultsOfTheBuiltInCompilers) {
+  for (const Row& row : RowsOf("faults")) {
+    if (row[4] == "-") continue;
+    EXPECT_THAT(Judged(Prepared(ReadCase(row[0])), row[1] + " " + row[2]), Is(row[4], ""))
+        << row[0];
+  }
+}
+
+TEST(Judge, FindsTheFaultsOfOldReleases) {
+  if (kOldReleases.empty()) GTEST_SKIP() << "needs Debian 12's packages";
+  for (const Row& row : RowsOf("faults")) {
+    EXPECT_THAT(Judged(Prepared(ReadCase(row[0])), OldTool(row[1]) + " " + row[2]), Is(row[3], ""))
+        << row[0];
+  }
+}
+
+TEST(Judge, FindsTheFaultsHiddenInLargeCases) {
+  for (const std::string path :
+       {"reducers/testdata/lost-store.vkscript", "reducers/testdata/sdiv-int-min.vkscript",
+        "campaign/testdata/no-fault.vkscript"}) {
+    const std::string verdict = path.contains("no-fault") ? "pass" : "wrong-result";
+    EXPECT_THAT(Judged(Prepared(ReadCase(path)), "spirv-opt -O"), Is(verdict, "")) << path;
+    EXPECT_THAT(Judged(Prepared(ReadCase(path)), "vulkan:lavapipe"), Is("pass", "")) << path;
+  }
+}
+
+TEST(Judge, AppliesItsRulesInOrder) {
+  const std::string holds = "probe ssbo int 0:0 0 == 5";
+  const std::string fails = "probe ssbo int 0:0 0 == 6";
+  for (const std::string target : {"reference", "spirv-opt -O", "spirv-cross -V", "vulkan:lavapipe",
+                                   "gl", "spirv-opt -Os | gles"}) {
+    EXPECT_THAT(Judged({"v[0] = v[5];", "", 1, holds}, target), Is("pass", "")) << target;
+    EXPECT_THAT(Judged({"v[0] = v[5];", "", 1, fails}, target),
+                Is("bad-expectation", "expects 6, and got 5"))
+        << target;
+    EXPECT_THAT(Judged({"v[0] = 5;", "", 2}, target), Is("undefined", "data race")) << target;
+    EXPECT_THAT(Judged({"v[0] = nothing;"}, target), Is("invalid-input", "test.vkscript:10"))
+        << target;
+  }
+  // On a driver, a script's own word counts where the reference has none.
+  EXPECT_THAT(Judged({"v[0] = 5;", "", 2, holds}, "vulkan:lavapipe"),
+              Is("pass", "the reference says undefined"));
+  EXPECT_THAT(Judged({"v[0] = 5;", "", 2, fails}, "vulkan:lavapipe"),
+              Is("bad-expectation", "data race"));
+}
+
+TEST(Judge, DoesNotBlameADriverForItsLoopBudget) {
+  EXPECT_THAT(
+      Judged({"for (int k = 0; k < 70000 * v[1]; ++k) v[0] = v[0] * 3 + 1;"}, "vulkan:lavapipe"),
+      Is("unsupported", "leaves loops"));
+}
+
+TEST(Judge, BlamesTheFirstStageThatGoesWrong) {
+  const Ruling ruling =
+      Judged(Prepared(ReadCase("campaign/testdata/faults/spirv-opt-negate-sdiv-int-min.vkscript")),
+             "spirv-opt --compact-ids | spirv-opt -O | vulkan:lavapipe");
+  EXPECT_THAT(ruling, Is("wrong-result", ""));
+  EXPECT_EQ(TargetText(ruling.culprits), "spirv-opt -O");
+}
+
+TEST(Triage, BlamesEachFaultOnItsPassWithASignatureOfItsOwn) {
+  std::set<std::string> signatures;
+  for (const Row& row : RowsOf("faults")) {
+    if (row[1] != "spirv-opt" || (row[4] == "pass" && kOldReleases.empty())) continue;
+    const Failure failure = Reduced(row[0], (row[4] == "pass" ? OldTool(row[1]) : row[1]) + " -O");
+    if (!IsFinding(failure.ruling.verdict)) continue;
+    const std::string signature = SignatureOf(failure, TestWorkers());
+    const std::string pass = row[2] == "-O" ? "--loop-unroll" : row[2].substr(row[2].rfind("--"));
+    EXPECT_THAT(signature, testing::StartsWith(Format("spirv-opt {}:", pass))) << row[0];
+    EXPECT_TRUE(signatures.insert(signature).second) << signature;
+  }
+  EXPECT_THAT(
+      signatures,
+      testing::Contains("spirv-opt --simplify-instructions: wrong result for OpSNegate of OpSDiv"));
+  EXPECT_GE(signatures.size(), 6U);
+}
+
+}  // namespace
+}  // namespace sieve

@@ -1,0 +1,86 @@
+#include <gtest/gtest.h>
+
+#include "cases/binary.h"
+#include "cases/case.h"
+#include "cases/grammar.h"
+#include "cases/instruction.h"
+#include "cases/operations.h"
+#include "cases/random.h"
+
+namespace sieve {
+namespace {
+
+// Instructions of any opcode, known or not, in any order and with any operands.
+std::vector<uint32_t> AnyWords(Random& random) {
+  std::vector<uint32_t> words = {spv::MagicNumber, SpirvVersion(3), 7, 100, 0};
+  for (uint32_t left = random.Below(30); left > 0; --left) {
+    const uint32_t opcode =
+        random.OneIn(4)
+            ? random.Pick<uint32_t>({spv::OpFunction, spv::OpLabel, spv::OpFunctionEnd, 65000})
+            : random.Pick(grammar::Opcodes().entries).value;
+    const uint32_t operands = random.Between(2, 8);
+    words.push_back(((operands + 1) << 16) | opcode);
+    for (uint32_t operand = 0; operand < operands; ++operand) {
+      words.push_back(random.OneIn(8) ? static_cast<uint32_t>(random.Bits())
+                                      : random.Between(1, 99));
+    }
+  }
+  return words;
+}
+
+std::string BytesOf(const std::vector<uint32_t>& words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size() * 4};
+}
+
+TEST(Binary, KeepsEveryWordInEitherByteOrder) {
+  Random random(1);
+  int decoded = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::vector<uint32_t> words = AnyWords(random);
+    const std::string bytes = BytesOf(words);
+    if (random.OneIn(2)) std::ranges::transform(words, words.begin(), std::byteswap<uint32_t>);
+    Module module;
+    if (!DecodeSpirv(BytesOf(words), module)) continue;
+    ++decoded;
+    ASSERT_EQ(EncodeSpirv(module), bytes) << "trial " << trial;
+  }
+  EXPECT_GT(decoded, 500);
+}
+
+TEST(Binary, RefusesATruncatedModule) {
+  Module module;
+  EXPECT_FALSE(DecodeSpirv(
+      BytesOf({spv::MagicNumber, SpirvVersion(0), 0, 9, 0, (4 << 16) | spv::OpTypeInt, 1}),
+      module));
+  EXPECT_FALSE(DecodeSpirv(BytesOf({spv::MagicNumber, SpirvVersion(0)}), module));
+}
+
+TEST(CheckCase, RefusesWhatPointsOutsideTheCase) {
+  Case run = NewCase();
+  run.add_resources()->set_contents("1234");
+  Write& write = *run.add_commands()->mutable_write();
+  write.set_data("56");
+  write.set_offset(2);
+  EXPECT_TRUE(CheckCase(run));
+  write.set_offset(UINT64_MAX);
+  EXPECT_FALSE(CheckCase(run));
+  run.mutable_commands(0)->mutable_dispatch();
+  EXPECT_EQ(CheckCase(run).error(), "there is no pipeline 0");
+}
+
+TEST(CheckCase, RefusesALaterFormat) {
+  Case run;
+  run.set_format_version(kFormatVersion + 1);
+  EXPECT_FALSE(CheckCase(run));
+}
+
+TEST(Operations, EachRowIsTheOnlyOneForAnInstructionOfTheGrammar) {
+  for (const Operation& operation : Operations()) {
+    EXPECT_EQ(FindOperation(operation.code), &operation) << OperationName(operation.code);
+    const grammar::Kind& set = operation.IsExtended() ? grammar::GlslOpcodes() : grammar::Opcodes();
+    EXPECT_NE(set.Find(operation.code % Operation::kGlsl), nullptr) << operation.code;
+  }
+}
+
+}  // namespace
+}  // namespace sieve

@@ -1,0 +1,83 @@
+#include "campaign/test_support.h"
+#include "oracles/expectations.h"
+#include "oracles/outputs.h"
+#include "oracles/signature.h"
+
+namespace sieve {
+namespace {
+
+// As if a compiler had made the second body of the first.
+Judgement Miscompiled(const std::string& before, const std::string& after) {
+  Subject input = Prepared({before});
+  const Expected& expected = input.Expect();
+  return JudgeCompiled(input.run(), expected,
+                       RunReference(Prepared({after}).run(), OptionsAfterCompiling({}, expected)));
+}
+
+TEST(Outputs, TellsEachWayThatACompilerCanGoWrong) {
+  EXPECT_THAT(Miscompiled("v[1] = v[2] * 2;", "v[1] = v[2] << 1;"), Is("pass", ""));
+  EXPECT_THAT(Miscompiled("v[1] = 4;", "v[1] = -5;"),
+              Is("wrong-result", "byte 4: expected 4 (0x4), got -5"));
+  EXPECT_THAT(Miscompiled("v[1] = 0;", "int x; v[1] = x;"),
+              Is("wrong-result", "got an undefined value"));
+  EXPECT_THAT(Miscompiled("v[1] = 0;", "int x = 1 / v[0]; v[1] = 0;"),
+              Is("introduces-undefined", "division by zero"));
+  EXPECT_THAT(Miscompiled("v[1] = 0;", "while (v[2] == 2) v[1] = 0;"),
+              Is("wrong-result", "still runs"));
+}
+
+TEST(Outputs, ComparesOnlyWhatTheCaseFixes) {
+  EXPECT_THAT(Miscompiled("int x; v[1] = x; v[2] = 7;", "v[1] = 9; v[2] = 7;"), Is("pass", ""));
+  EXPECT_THAT(Miscompiled("int x; v[1] = x; v[2] = 7;", "v[1] = 9; v[2] = 8;"),
+              Is("wrong-result", "byte 8"));
+}
+
+TEST(Outputs, ComparesFloatsAsSets) {
+  EXPECT_THAT(Miscompiled("f[0] = f[1] / f[3];", "f[0] = 0.33333334;"), Is("pass", ""));
+  EXPECT_THAT(Miscompiled("f[0] = f[1] / f[3];", "f[0] = 0.3333336;"), Is("wrong-result", ""));
+  EXPECT_THAT(Miscompiled("f[0] = f[1] * 0.5;", "f[0] = f[1] / f[2];"),
+              Is("inconclusive", "other roundings"));
+  EXPECT_THAT(Miscompiled("f[0] = f[3] * 0.1 + f[1];", "f[0] = 2;"),
+              Is("inconclusive", "no bound"));
+  EXPECT_THAT(Miscompiled("f[0] = f[1] - f[1];", "f[0] = -0.0;"), Is("pass", ""));
+}
+
+TEST(Expectations, MadeOnesHoldOfRightOutputsOnly) {
+  Subject subject = Prepared({"int x; v[0] = x; v[1] = 5; f[0] = f[1] / f[3];"});
+  const Case checked = WithExpectations(subject.run(), subject.Expect());
+  const auto fails_with = [&](const std::string& body) {
+    Case other = checked;
+    *other.mutable_modules() = Prepared({body}).run().modules();
+    return FailedExpectation(other, RunReference(other).outputs).has_value();
+  };
+  EXPECT_FALSE(fails_with("v[0] = 9; v[1] = 5; f[0] = 0.33333337;"));
+  EXPECT_TRUE(fails_with("v[0] = 9; v[1] = 6; f[0] = 0.33333337;"));
+  EXPECT_TRUE(fails_with("v[0] = 9; v[1] = 5; f[0] = 0.333334;"));
+}
+
+TEST(Signature, KeepsNothingOfAMessageThatVaries) {
+  EXPECT_EQ(NormalizeMessage("error: line 31: ID '25[%25]' defined in block '7[%entry]' does not "
+                             "dominate\n  %7 = OpLabel"),
+            "ID ID defined in block ID does not dominate");
+  EXPECT_EQ(NormalizeMessage("ERROR: input.comp:8: '_12' : undeclared identifier \nERROR: more"),
+            "undeclared identifier");
+  EXPECT_EQ(NormalizeMessage(
+                "ERROR: a.comp:6: '=' :  cannot convert from ' const uint' to ' temp highp int'"),
+            NormalizeMessage(
+                "ERROR: b.comp:9: 'assign' :  cannot convert from ' temp int' to ' temp uint'"));
+}
+
+TEST(Signature, NamesWhatTheCaseNeeds) {
+  const Symptom wrong = {Verdict::kWrongResult, "spirv-opt --ccp"};
+  EXPECT_EQ(SignatureOf(wrong, NeedsOf(Prepared({"v[0] = -(v[1] / 3);"}).run())),
+            "spirv-opt --ccp: wrong result for OpSNegate of OpSDiv");
+  EXPECT_EQ(SignatureOf(wrong, NeedsOf(Prepared({"for (int k = 0; k < 2; ++k) v[0] ^= k;"}).run())),
+            "spirv-opt --ccp: wrong result for a loop");
+  EXPECT_EQ(SignatureOf(
+                {Verdict::kCrash, "spirv-opt --ccp", "", {"spvtools::opt::Loop::IsLCSSA", "main"}},
+                {"OpNot"}),
+            "spirv-opt --ccp: crash: in Loop::IsLCSSA");
+}
+
+}  // namespace
+}  // namespace sieve
