@@ -1,4 +1,5 @@
 #include "mutators/test_support.h"
+#include "mutators/types.h"
 
 namespace sieve {
 namespace {
@@ -81,6 +82,13 @@ TEST(MakeCase, OnlyKeepsTheMeaningOfASeedBeyondTheReference) {
     }
   }
   EXPECT_GE(mutated, 10);
+}
+
+TEST(Types, LongVectorsAreLeftAlone) {
+  Case donor = CaseAround("%v = OpCompositeConstruct %pair %a %b", 1, 2);
+  Builder builder(*donor.mutable_modules(0));
+  EXPECT_TRUE(IsData(builder, builder.TypeFor(WithCount(kUintShape, 4))));
+  EXPECT_FALSE(IsData(builder, builder.TypeFor(WithCount(kUintShape, 5))));
 }
 
 TEST(BreakOneRule, NamesTheRuleThatTheValidatorThenFinds) {

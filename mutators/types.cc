@@ -6,6 +6,7 @@ namespace {
 constexpr int kMostScalars = 256;
 
 bool IsComputable(const Index& index, Shape shape) {
+  if (shape.count > 4) return false;
   if (shape.width == 8) return IsInt(shape) && index.HasCapability(spv::CapabilityInt8);
   return shape.width != 16 ||
          index.HasCapability(IsInt(shape) ? spv::CapabilityInt16 : spv::CapabilityFloat16);

@@ -9,8 +9,8 @@
 namespace sieve {
 
 // Whether values of the type can be computed, copied and written as constants: no pointers, no
-// opaque types, no huge or open-ended arrays, and no widths that the module may only load and
-// store.
+// opaque types, no huge or open-ended arrays or long vectors, and no widths that the module may
+// only load and store.
 bool IsData(const Index& index, Id type);
 // As IsData, and without an explicit layout, so that a Function variable can hold it.
 bool IsPlainData(const Index& index, Id type);

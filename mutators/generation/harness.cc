@@ -13,13 +13,6 @@ constexpr char kUnwritten = 0x3c;
 // Keeps the inputs within the 16 KiB that every device allows a uniform buffer.
 constexpr uint32_t kMostInstructionsForUniformInputs = 1000;
 
-void FillFields(Random& random, std::span<const Field> fields, std::string& bytes) {
-  for (const Field& field : fields) {
-    WriteBits(bytes, field.offset, field.shape.width / 8,
-              DrawBits(random, field.shape, field.domain));
-  }
-}
-
 }  // namespace
 
 Harness::Harness(Case& made, Builder& builder, Random& random, const Swarm& swarm)
@@ -36,6 +29,22 @@ Harness::Harness(Case& made, Builder& builder, Random& random, const Swarm& swar
                           swarm.instructions <= kMostInstructionsForUniformInputs &&
                           random.OneIn(3)) {
   made.add_pipelines();
+}
+
+void Harness::FillFields(std::span<const Field> fields, std::string& bytes) {
+  const auto& globals = builder_.module().globals();
+  for (const Field& field : fields) {
+    uint64_t bits = DrawBits(random_, field.shape, field.domain);
+    // Rewrites go wrong where an input meets one of the module's own constants.
+    if (field.domain.kind <= Domain::Kind::kWild && random_.OneIn(3)) {
+      const Instruction& global = random_.Pick(globals);
+      if (global.opcode() == spv::OpConstant &&
+          WithSign(builder_.ShapeOf(global.type()), field.shape.is_signed) == field.shape) {
+        bits = RelatedBits(random_, field.shape, *builder_.ConstantBits(global.result()));
+      }
+    }
+    WriteBits(bytes, field.offset, field.shape.width / 8, bits);
+  }
 }
 
 bool Harness::Stores(Shape shape) {
@@ -103,7 +112,7 @@ void Harness::Bind(Id variable, Binding::Kind kind, Resource resource, std::vect
   resource.set_name(variable == inputs_.variable    ? "inputs"
                     : variable == outputs_.variable ? "outputs"
                                                     : Format("resource{}", number));
-  FillFields(random_, fields, *resource.mutable_contents());
+  FillFields(fields, *resource.mutable_contents());
   *made_.add_resources() = std::move(resource);
   fields_.push_back(std::move(fields));
 }
@@ -157,7 +166,7 @@ void Harness::Finish() {
       Write& write = *made_.add_commands()->mutable_write();
       write.set_resource(resource);
       write.set_data(made_.resources(resource).contents());
-      FillFields(random_, fields_[resource], *write.mutable_data());
+      FillFields(fields_[resource], *write.mutable_data());
     }
     Dispatch& dispatch = *made_.add_commands()->mutable_dispatch();
     dispatch.set_x(swarm_.workgroups);

@@ -49,6 +49,7 @@ class Harness {
   };
 
   Id NewElement(Port& port, uint32_t storage, Id type, Domain domain, Id record);
+  void FillFields(std::span<const Field> fields, std::string& bytes);
   Layout LayOutPort(const Port& port, bool is_uniform);
 
   Case& made_;
