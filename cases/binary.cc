@@ -58,7 +58,21 @@ class Decoder {
  private:
   bool InsideFunction() const { return function_ != nullptr && function_->trailer().empty(); }
 
+  // spirv-opt closes a debug scope after the last terminator, but a block must end in that.
+  void MoveStragglersToTrailer() {
+    auto& last = *function_->mutable_blocks()->rbegin()->mutable_instructions();
+    const auto end = std::find_if(last.rbegin(), last.rend(), [](const Instruction& found) {
+                       return IsTerminator(found.opcode());
+                     }).base();
+    if (end == last.begin()) return;
+    for (auto at = end; at != last.end(); ++at) *function_->add_trailer() = std::move(*at);
+    last.erase(end, last.end());
+  }
+
   Instruction& Place(uint32_t opcode) {
+    if (opcode == spv::OpFunctionEnd && InsideFunction() && !function_->blocks().empty()) {
+      MoveStragglersToTrailer();
+    }
     if (opcode == spv::OpFunction) function_ = module_.add_functions();
     if (function_ == nullptr) {
       const bool early = module_.globals().empty() && BelongsToPreamble(opcode);

@@ -47,6 +47,18 @@ TEST(Binary, KeepsEveryWordInEitherByteOrder) {
   EXPECT_GT(decoded, 500);
 }
 
+TEST(Binary, EndsTheLastBlockAtItsTerminator) {
+  const auto start = [](uint32_t opcode, uint32_t words) { return (words << 16) | opcode; };
+  const std::string bytes =
+      BytesOf({spv::MagicNumber, SpirvVersion(3), 0, 9, 0, start(spv::OpFunction, 5), 1, 2, 0, 3,
+               start(spv::OpLabel, 2), 4, start(spv::OpReturn, 1), start(spv::OpNoLine, 1),
+               start(spv::OpFunctionEnd, 1)});
+  Module module;
+  ASSERT_TRUE(DecodeSpirv(bytes, module));
+  EXPECT_EQ(module.functions(0).blocks(0).instructions_size(), 1);
+  EXPECT_EQ(EncodeSpirv(module), bytes);
+}
+
 TEST(Binary, RefusesATruncatedModule) {
   Module module;
   EXPECT_FALSE(DecodeSpirv(
