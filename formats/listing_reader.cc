@@ -116,7 +116,7 @@ class ListingReader {
     while (const std::optional<std::string_view> line = lines_.Next()) {
       std::string_view rest = Trim(*line);
       if (!TakePrefix(rest, label)) continue;
-      const std::optional<uint64_t> value = ParseDigits(rest, base);
+      const std::optional<uint64_t> value = ParseDigits(rest.substr(0, rest.find(' ')), base);
       if (!value || *value > UINT32_MAX) Fail("expected a number, not " + Quote(rest));
       return *value;
     }

@@ -77,7 +77,7 @@ std::vector<Section> SplitSections(std::string_view text) {
       section.body = {lines.rest().substr(0, 0), lines.number()};
     } else if (!sections.empty()) {
       std::string_view& body = sections.back().body.text;
-      body = {body.data(), lines.rest().data()};
+      body = text.substr(body.data() - text.data(), lines.rest().data() - body.data());
     } else if (!code.empty()) {
       throw BadInput{lines.number(),
                      "expected a section such as [compute shader], not " + Quote(code)};
