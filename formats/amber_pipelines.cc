@@ -102,8 +102,11 @@ void AmberReader::ReadBind(Pipeline& pipeline) {
       {"BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY", "ACCELERATION_STRUCTURE"});
   if (form == 4) throw UnsupportedInput{"ray tracing"};
   const bool is_sampler = form >= 2;
+  std::optional<uint32_t> clamped_axes;
   const auto take_sampler = [&] {
-    const std::string& lacking = TakeKnown(samplers_, "sampler");
+    const auto& [lacking, axes] = TakeKnown(samplers_, "sampler");
+    if (clamped_axes.value_or(axes) != axes) throw UnsupportedInput{"an array of unlike samplers"};
+    clamped_axes = axes;
     if (!lacking.empty()) throw UnsupportedInput{"a sampler with " + lacking};
   };
   std::vector<const Buffer*> buffers;
@@ -132,6 +135,7 @@ void AmberReader::ReadBind(Pipeline& pipeline) {
       take_sampler();
     }
   }
+  common.set_clamped_axes(clamped_axes.value_or(0));
   if (common.kind() != Binding::PUSH_CONSTANTS) {
     script_.Require("DESCRIPTOR_SET");
     common.set_set(script_.TakeUint("a set"));

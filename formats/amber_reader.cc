@@ -117,7 +117,7 @@ std::string AmberReader::TakeFile(std::filesystem::path& path) {
 }
 
 void AmberReader::ReadSampler() {
-  std::string& lacking = TakeNew(samplers_, "sampler").second;
+  auto& [lacking, clamped_axes] = TakeNew(samplers_, "sampler").second;
   while (script_.HasWord()) {
     const std::string_view option = script_.Peek();
     script_.TakeOneOf({"MAG_FILTER", "MIN_FILTER", "ADDRESS_MODE_U", "ADDRESS_MODE_V",
@@ -125,6 +125,9 @@ void AmberReader::ReadSampler() {
                        "COMPARE_OP", "NORMALIZED_COORDS", "UNNORMALIZED_COORDS"});
     const std::string_view value = option.ends_with("COORDS") ? "" : script_.Take("a value");
     if (option == "UNNORMALIZED_COORDS") lacking = option;
+    if (option.starts_with("ADDRESS_MODE_") && value == "clamp_to_edge") {
+      clamped_axes |= 1U << (option.back() - 'U');
+    }
     if (IsOneOf(value, {"linear", "on", "clamp_to_border"}) || value.starts_with("mirror")) {
       lacking = Format("{} {}", option, AsUtf8(value));
     }

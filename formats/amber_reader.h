@@ -126,7 +126,12 @@ class AmberReader {
   ByName<Struct> structs_;
   ByName<Buffer> buffers_;
   // What the back ends' one sampler lacks of each, or nothing.
-  ByName<std::string> samplers_;
+  struct Sampler {
+    // An option that no back end has.
+    std::string lacking;
+    uint32_t clamped_axes = 0;
+  };
+  ByName<Sampler> samplers_;
   // Places in drafts_, and in the case.
   ByName<uint32_t> pipelines_;
   std::vector<PipelineDraft> drafts_;

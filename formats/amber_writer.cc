@@ -44,7 +44,14 @@ class AmberWriter {
     for (const Resource& resource : case_.resources()) WriteBuffer(resource);
     const size_t sampler_place = text_.size();
     for (const Pipeline& pipeline : case_.pipelines()) WritePipeline(pipeline);
-    if (has_sampler_) text_.insert(sampler_place, "SAMPLER nearest_sampler\n");
+    for (const uint32_t axes : samplers_) {
+      std::string sampler = Format("SAMPLER nearest_{}", axes);
+      for (int axis = 0; axis < 3; ++axis) {
+        if ((axes >> axis & 1) != 0)
+          sampler += Format(" ADDRESS_MODE_{} clamp_to_edge", "UVW"[axis]);
+      }
+      text_.insert(sampler_place, sampler + '\n');
+    }
     text_ += '\n';
     for (const Command& command : case_.commands()) WriteCommand(command);
     return std::move(text_);
@@ -179,14 +186,15 @@ class AmberWriter {
     const Binding& first = *elements[0];
     const bool is_sampler = first.kind() == Binding::SAMPLER;
     const bool is_combined = first.kind() == Binding::COMBINED_IMAGE_SAMPLER;
-    has_sampler_ |= is_sampler || is_combined;
+    if (is_sampler || is_combined) samplers_.insert(first.clamped_axes());
+    const std::string sampler = Format(" nearest_{}", first.clamped_axes());
     text_ += Format("  BIND {}{}", is_sampler ? "SAMPLER" : "BUFFER",
                     elements.size() > 1 ? "_ARRAY" : "");
     std::string dynamic_offsets;
     std::string offsets;
     std::string ranges;
     for (const Binding* binding : elements) {
-      text_ += binding->kind() == Binding::SAMPLER ? " nearest_sampler"
+      text_ += binding->kind() == Binding::SAMPLER ? sampler
                                                    : " " + ResourceAt(binding->resource()).name();
       dynamic_offsets += Format(" {}", binding->dynamic_offset());
       offsets += Format(" {}", binding->offset());
@@ -196,7 +204,7 @@ class AmberWriter {
       text_ += Format(" AS {}{}", kAmberBindingNames.at(first.kind()),
                       first.has_dynamic_offset() ? "_dynamic" : "");
     }
-    if (is_combined) text_ += " SAMPLER nearest_sampler";
+    if (is_combined) text_ += " SAMPLER" + sampler;
     if (first.kind() != Binding::PUSH_CONSTANTS) {
       text_ += Format(" DESCRIPTOR_SET {} BINDING {}", first.set(), first.binding());
       if (first.has_dynamic_offset()) text_ += " OFFSET" + dynamic_offsets;
@@ -271,7 +279,8 @@ class AmberWriter {
 
   const Case& case_;
   std::string text_;
-  bool has_sampler_ = false;
+  // By their clamped axes.
+  std::set<uint32_t> samplers_;
 };
 
 }  // namespace

@@ -100,7 +100,7 @@ TEST_P(BackEnds, BindImagesAndTexelBuffers) {
       void main() {
         imageStore(layers, ivec3(0, 0, 1), imageLoad(layers, ivec3(1, 1, 0)) + texelFetch(fetched, 1).y);
         imageStore(colours, ivec3(0, 0, 1), vec4(1, 0, 0, 1));
-        imageStore(texels, 1, ivec4(textureLod(sampled, vec2(0.75, 0.5), 0).x));
+        imageStore(texels, 1, ivec4(textureLod(sampled, vec2(1.25, 0.5), 0).x));
       })"));
   test.Bind(Binding::STORAGE_IMAGE, 0, Counting(8), "R32_UINT");
   test.Shape(2, 2, 2, 2);
@@ -108,7 +108,8 @@ TEST_P(BackEnds, BindImagesAndTexelBuffers) {
   test.Shape(3, 1, 1, 2);
   test.Bind(Binding::STORAGE_TEXEL_BUFFER, 2, {5, 5}, "R32_SINT");
   test.Bind(Binding::UNIFORM_TEXEL_BUFFER, 3, {10, 20, 30, 40}, "R32G32_UINT");
-  test.Bind(Binding::COMBINED_IMAGE_SAMPLER, 4, {0, std::bit_cast<uint32_t>(9.0F)}, "R32_SFLOAT");
+  test.Bind(Binding::COMBINED_IMAGE_SAMPLER, 4, {0, std::bit_cast<uint32_t>(9.0F)}, "R32_SFLOAT")
+      .set_clamped_axes(1);
   test.Shape(2, 2, 1, 1);
   const std::vector<Words> results = Results(test);
   EXPECT_THAT(results[0], ElementsAre(0, 1, 2, 3, 43, 5, 6, 7));

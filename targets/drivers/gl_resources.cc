@@ -118,6 +118,21 @@ const Resources::Texture& Resources::TextureOf(uint32_t resource) {
   return textures_[resource] = {name, target, twin};
 }
 
+GLuint Resources::SamplerFor(const Binding& binding) {
+  GLuint& sampler = samplers_[binding.clamped_axes()];
+  if (sampler != 0) return sampler;
+  SIEVE_GL(GenSamplers)(1, &sampler);
+  cleanups_.Add([sampler] { SIEVE_GL(DeleteSamplers)(1, &sampler); });
+  SIEVE_GL(SamplerParameteri)(sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  SIEVE_GL(SamplerParameteri)(sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+  constexpr std::array<GLenum, 3> kAxes = {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R};
+  for (size_t axis = 0; axis < kAxes.size(); ++axis) {
+    if ((binding.clamped_axes() >> axis & 1) == 0) continue;
+    SIEVE_GL(SamplerParameteri)(sampler, kAxes[axis], GL_CLAMP_TO_EDGE);
+  }
+  return sampler;
+}
+
 void Resources::BindBuffer(const Binding& binding, GLuint unit) {
   const bool is_uniform = binding.kind() == Binding::UNIFORM_BUFFER;
   const ByteRange range = BoundRange(run_, binding);
@@ -150,6 +165,7 @@ void Resources::BindTexture(const Binding& binding, GLuint unit) {
   } else {
     SIEVE_GL(ActiveTexture)(GL_TEXTURE0 + unit);
     SIEVE_GL(BindTexture)(texture.target, texture.name);
+    SIEVE_GL(BindSampler)(unit, SamplerFor(binding));
   }
 }
 

@@ -34,6 +34,7 @@ class Resources {
   GLuint BufferOf(uint32_t resource);
   const Texture& TextureOf(uint32_t resource);
   GLuint NewTexture(GLenum target);
+  GLuint SamplerFor(const Binding& binding);
   void BindBuffer(const Binding& binding, GLuint unit);
   void BindTexture(const Binding& binding, GLuint unit);
   void DownloadTexture(uint32_t resource, std::string& contents);
@@ -43,6 +44,8 @@ class Resources {
   std::map<uint32_t, GLuint> buffers_;
   std::map<uint32_t, Texture> textures_;
   std::map<const Binding*, GLuint> buffer_textures_;
+  // By their clamped axes.
+  std::map<uint32_t, GLuint> samplers_;
 };
 
 }  // namespace sieve::gl

@@ -136,13 +136,21 @@ VkImage Resources::ImageOf(uint32_t resource) {
   return made;
 }
 
-VkSampler Resources::Sampler() {
-  // All zeros: the nearest texel, and coordinates that repeat.
-  if (sampler_ == VK_NULL_HANDLE) {
-    sampler_ = device_.Create(vkCreateSampler, vkDestroySampler,
-                              {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO}, cleanups_);
+VkSampler Resources::SamplerFor(const Binding& binding) {
+  const auto mode = [&](int axis) {
+    return (binding.clamped_axes() >> axis & 1) != 0 ? VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE
+                                                     : VK_SAMPLER_ADDRESS_MODE_REPEAT;
+  };
+  VkSampler& sampler = samplers_[binding.clamped_axes()];
+  if (sampler == VK_NULL_HANDLE) {
+    sampler = device_.Create(vkCreateSampler, vkDestroySampler,
+                             {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                              .addressModeU = mode(0),
+                              .addressModeV = mode(1),
+                              .addressModeW = mode(2)},
+                             cleanups_);
   }
-  return sampler_;
+  return sampler;
 }
 
 VkDescriptorBufferInfo Resources::BufferFor(const Binding& binding) {
@@ -184,7 +192,7 @@ VkBufferView Resources::TexelBufferFor(const Binding& binding) {
 }
 
 VkDescriptorImageInfo Resources::ImageFor(const Binding& binding, const Instruction& type) {
-  if (binding.kind() == Binding::SAMPLER) return {Sampler()};
+  if (binding.kind() == Binding::SAMPLER) return {SamplerFor(binding)};
   VkImage image = ImageOf(binding.resource());
   const Resource& resource = run_.resources(binding.resource());
   const VkImageViewType view_type = ViewType(resource, type);
@@ -200,7 +208,7 @@ VkDescriptorImageInfo Resources::ImageFor(const Binding& binding, const Instruct
                       .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, layers}},
                      cleanups_);
   const bool is_combined = binding.kind() == Binding::COMBINED_IMAGE_SAMPLER;
-  return {is_combined ? Sampler() : VK_NULL_HANDLE, view, VK_IMAGE_LAYOUT_GENERAL};
+  return {is_combined ? SamplerFor(binding) : VK_NULL_HANDLE, view, VK_IMAGE_LAYOUT_GENERAL};
 }
 
 void Resources::Upload(Storage storage, std::string_view contents) {

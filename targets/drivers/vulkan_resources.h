@@ -27,7 +27,7 @@ class Resources {
  private:
   VkBuffer BufferOf(uint32_t resource);
   VkImage ImageOf(uint32_t resource);
-  VkSampler Sampler();
+  VkSampler SamplerFor(const Binding& binding);
   // The usage flags of every way in which the case binds it.
   VkFlags UsageOf(Storage storage) const;
 
@@ -36,7 +36,8 @@ class Resources {
   Cleanups cleanups_;
   std::map<uint32_t, VkBuffer> buffers_;
   std::map<uint32_t, VkImage> images_;
-  VkSampler sampler_ = VK_NULL_HANDLE;
+  // By their clamped axes.
+  std::map<uint32_t, VkSampler> samplers_;
 };
 
 }  // namespace sieve::vulkan
