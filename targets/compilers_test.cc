@@ -164,6 +164,15 @@ TEST(Validator, RefusesGarbage) {
   }
 }
 
+TEST(Support, KnowsWhatGlslCannotSay) {
+  TestCase test(Compiled("#version 450\nshared int x; void main() { atomicMax(x, 1); }"));
+  EXPECT_EQ(WhyUnsupported(StageOf("spirv-cross"), test.run), std::nullopt);
+  ForEachInstruction(*test.run.mutable_modules(0), [](Instruction& instruction) {
+    if (instruction.opcode() == spv::OpAtomicSMax) instruction.set_opcode(spv::OpAtomicUMax);
+  });
+  EXPECT_THAT(WhyUnsupported(StageOf("spirv-cross"), test.run), Optional(HasSubstr("signedness")));
+}
+
 TEST(Support, NamesWhatAStageDoesNotKeep) {
   TestCase precise(Compiled(R"(#version 450
       layout(constant_id = 0) const float k = 1;

@@ -39,12 +39,13 @@ bool IsOptimizerLimit(std::string_view printed) {
 
 // The shader is beyond the GLSL version, profile or environment that it is compiled as.
 bool IsGlslangLimit(std::string_view printed) {
-  return ContainsAny(printed,
-                     {"extension not supported", "not supported with this profile",
-                      "not supported for this version", "not supported for current targeted SPIR-V",
-                      "requires SPIR-V", "when using GLSL for Vulkan", "when generating SPIR-V",
-                      "format requires readonly or writeonly", "too large; see gl_Max",
-                      "No extension available", "binding is too large", "set is too large"});
+  return ContainsAny(
+      printed,
+      {"extension not supported", "not supported with this profile",
+       "not supported for this version", "not supported for current targeted SPIR-V",
+       "requires SPIR-V", "when using GLSL for Vulkan", "when generating SPIR-V",
+       "format requires readonly or writeonly", "too large; see gl_Max", "No extension available",
+       "No extensions available", "binding is too large", "set is too large"});
 }
 
 // Its other errors, such as "Bad cast", are failures to translate what it claims to.

@@ -1,5 +1,7 @@
 #include "targets/support.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <array>
 
 #include "cases/case.h"
@@ -125,6 +127,16 @@ Reason WhyNotGlslInstructions(const Module& module) {
         index.ShapeOf(index.TypeOf(Word(instruction, 0))).width != 32) {
       reason = Format("GLSL has {} only for 32 bits", OpcodeName(opcode));
     }
+    if (opcode >= spv::OpAtomicSMin && opcode <= spv::OpAtomicUMax &&
+        index.ShapeOf(instruction.type()).is_signed !=
+            (opcode == spv::OpAtomicSMin || opcode == spv::OpAtomicSMax)) {
+      reason = Format("GLSL has no {} on memory of the other signedness", OpcodeName(opcode));
+    }
+    if (opcode == spv::OpExtInst && Word(instruction, 1) == GLSLstd450Ldexp &&
+        index.ExtendedSet(instruction) == "GLSL.std.450" &&
+        index.ShapeOf(index.TypeOf(Word(instruction, 3))).width == 64) {
+      reason = "GLSL's ldexp takes no 64-bit exponent";
+    }
     if (opcode != spv::OpVariable) return;
     const uint32_t storage = Word(instruction, 0);
     if ((storage == spv::StorageClassInput || storage == spv::StorageClassOutput) &&
@@ -154,6 +166,12 @@ Reason WhyNotGlsl(const Stage& stage, const Dialect& dialect, const Module& modu
       return Format("SPIRV-Cross drops {}", grammar::OperandKind("ExecutionMode").NameOf(mode));
     }
   }
+  for (const uint32_t capability :
+       {spv::CapabilitySubgroupBallotKHR, spv::CapabilitySubgroupVoteKHR}) {
+    if (dialect.is_es && AnyInPreamble(module, spv::OpCapability, 0, capability)) {
+      return "GLSL ES has no ARB extensions for ballots and votes";
+    }
+  }
   if (!dialect.is_vulkan && Prints(module)) return "only GLSL for Vulkan has DebugPrintf";
   return WhyNotGlslInstructions(module);
 }
@@ -180,6 +198,10 @@ Reason WhyNotDriver(const Module& module) {
   }
   std::unordered_set<Id> reached;
   for (const Instruction& instruction : module.preamble()) {
+    if (instruction.opcode() == spv::OpExtInstImport &&
+        !ContainsAny(Text(instruction, 0), {"GLSL.std.450", "NonSemantic.", "SPV_"})) {
+      return Format("drivers do not take the instruction set {}", Text(instruction, 0));
+    }
     if (instruction.opcode() == spv::OpEntryPoint)
       reached.merge(ReachedIds(index, Word(instruction, 1)));
   }

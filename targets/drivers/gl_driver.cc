@@ -13,12 +13,14 @@ namespace sieve {
 namespace gl {
 namespace {
 
-// GLSL's extensions and limits show only in the log. These are Mesa's and NVIDIA's words for them.
+// GLSL's extensions and limits show only in the log, and so does a read of write-only memory, which
+// glslang lets pass. These are Mesa's and NVIDIA's words for them.
 bool IsBeyondDevice(std::string_view log) {
-  return ContainsAny(Lowercase(log), {"unsupported in", "not supported", "no extension available",
-                                      "exceed", "too many", "too much", "too big", "too large",
-                                      "cannot locate suitable resource", "requires \"#extension",
-                                      "invalid image binding"});
+  return ContainsAny(
+      Lowercase(log),
+      {"unsupported in", "not supported", "no extension available", "no extensions available",
+       "exceed", "too many", "too much", "too big", "too large", "cannot locate suitable resource",
+       "requires \"#extension", "invalid image binding", "write-only", "writeonly"});
 }
 
 [[noreturn]] void ThrowLog(PFNGLGETSHADERINFOLOGPROC get_log, GLuint object) {
