@@ -219,6 +219,11 @@ class Trial {
   Ruling Conclude() {
     Ruling ruling = MakeRuling(JudgeCase(original()));
     if (latest().finished) ruling.outputs = latest().outputs;
+    if (ruling.verdict == Verdict::kInconclusive &&
+        CanJudgeExpectations(subject_.run(), original())) {
+      ruling.verdict = Verdict::kPass;
+      ruling.detail = "not promised: " + ruling.detail;
+    }
     if (ruling.verdict != Verdict::kPass) return ruling;
     if (const auto failure = FailedExpectation(subject_.run(), original().outputs)) {
       const bool is_promised = original().IsConclusive();

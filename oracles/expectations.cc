@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
+#include <set>
 
 #include "cases/case.h"
 #include "cases/scalars.h"
 #include "cases/text.h"
 #include "oracles/outputs.h"
+#include "reference/rules.h"
 
 namespace sieve {
 namespace {
@@ -142,6 +145,28 @@ void RemoveExpectations(Case& run) {
   commands.erase(
       std::remove_if(commands.begin(), commands.end(), std::mem_fn(&Command::has_expect)),
       commands.end());
+}
+
+bool CanJudgeExpectations(const Case& run, const Expected& expected) {
+  std::set<uint32_t> checked;
+  for (const Command& command : run.commands()) {
+    if (!command.has_expect()) continue;
+    checked.insert(command.expect().resource());
+    if (command.expect().comparison() >= Expect::SAME_BYTES)
+      checked.insert(command.expect().other_resource());
+  }
+  const auto all_problems = [&](const auto& holds) {
+    return std::ranges::all_of(expected.problems, holds);
+  };
+  if (checked.empty() ||
+      !all_problems([](const Problem& one) { return one.kind == Problem::Kind::kOpenOutput; })) {
+    return false;
+  }
+  return all_problems([](const Problem& one) { return one.rule == kUniformReconvergence; }) ||
+         std::ranges::none_of(
+             expected.uncertainties | std::views::join, [&](const Uncertainty& one) {
+               return one.certainty != Certainty::kPadding && checked.contains(one.resource);
+             });
 }
 
 std::optional<std::string> FailedExpectation(const Case& run, const Outputs& outputs) {

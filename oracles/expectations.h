@@ -13,6 +13,10 @@ namespace sieve {
 bool HasExpectations(const Case& run);
 void RemoveExpectations(Case& run);
 
+// Whether a script's expectations can be judged although the run leaves outputs open: either they
+// ignore those resources, or all that is open is kUniformReconvergence.
+bool CanJudgeExpectations(const Case& run, const Expected& expected);
+
 // The first that fails, with its line and values.
 std::optional<std::string> FailedExpectation(const Case& run, const Outputs& outputs);
 

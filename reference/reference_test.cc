@@ -110,6 +110,10 @@ TEST(Reference, ReconvergesOnlyWherePromised) {
       Is("pass", ""));
   const std::string body = "for (int k = 0; k < i; ++k) v[i + 8]++; v[i] = subgroupAdd(1);";
   EXPECT_THAT(Judged({body, "", 8}), Is("inconclusive", "not promised to reconverge"));
+  EXPECT_THAT(Judged({body, "", 8, "probe ssbo int 0:0 0 == 8 8"}), Is("pass", "whole workgroup"));
+  EXPECT_THAT(
+      Judged({"if (gl_SubgroupID == 0) {" + body + "}", "", 16, "probe ssbo int 0:0 0 == 8"}),
+      Is("inconclusive", "not promised to reconverge"));
   EXPECT_THAT(
       Judged({body, "void main() [[maximally_reconverges]];", 8, "probe ssbo int 0:0 0 == 8 8"}),
       Is("pass", ""));

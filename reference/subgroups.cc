@@ -10,6 +10,7 @@
 #include "cases/scalars.h"
 #include "reference/machine.h"
 #include "reference/real.h"
+#include "reference/rules.h"
 
 namespace sieve::reference {
 namespace {
@@ -237,7 +238,12 @@ NoteId Machine::ConvergenceNote(Group group, size_t lanes) {
   const bool is_promised =
       program_.reconvergence == kMaximal || (program_.reconvergence == kWholeSubgroups && is_whole);
   if (is_promised && agree(&Invocation::branches_since_merge)) return 0;
-  if (!agree(&Invocation::branches)) return ledger_.Open("lanes are not promised to reconverge");
+  if (!agree(&Invocation::branches)) {
+    const bool is_uniform =
+        is_whole && !program_.returns_early && group[0]->branches_since_merge == 0;
+    return ledger_.Open(is_uniform ? kUniformReconvergence
+                                   : "lanes are not promised to reconverge");
+  }
   if (!is_whole) {
     ledger_.Report(Problem::Kind::kUnpromised,
                    "lanes are not promised to stay together in divergent control flow");

@@ -1,0 +1,17 @@
+// The values of Problem::rule that callers tell apart.
+
+#ifndef REFERENCE_RULES_H_
+#define REFERENCE_RULES_H_
+
+#include <string_view>
+
+namespace sieve {
+
+// SPIR-V has a workgroup reconverge after a construct that all of it enters and leaves, and test
+// suites rely on that. Vulkan gives it force for subgroup operations only through execution modes.
+inline constexpr std::string_view kUniformReconvergence =
+    "lanes are not promised to reconverge, though the whole workgroup leaves the construct";
+
+}  // namespace sieve
+
+#endif  // REFERENCE_RULES_H_
