@@ -17,8 +17,10 @@ bool Compare(uint32_t opcode, uint64_t left, uint64_t right, uint32_t width) {
   const bool is_signed = (opcode - spv::OpUGreaterThan) % 2 == 1;
   const auto order = is_signed ? SignExtend(left, width) <=> SignExtend(right, width)
                                : (left & WidthMask(width)) <=> (right & WidthMask(width));
-  const std::array<bool, 10> answers = {order == 0, order != 0, order > 0, order > 0,  order >= 0,
-                                        order >= 0, order < 0,  order < 0, order <= 0, order <= 0};
+  const bool less = std::is_lt(order);
+  const bool more = std::is_gt(order);
+  const std::array<bool, 10> answers = {!less && !more, less || more, more, more,  !less,
+                                        !less,          less,         less, !more, !more};
   return answers[opcode - spv::OpIEqual];
 }
 
@@ -293,6 +295,7 @@ class Loop {
   // Steps the counter, and gives every phi of the header its next value.
   Id Advance() {
     std::vector<Id> next_values;
+    next_values.reserve(carried_.size());
     for (const Id phi : carried_) next_values.push_back(NextValue(phi));
     const Id current = variable_ != 0 ? builder_.Load(variable_) : counter_;
     const Id next = builder_.Emit(counting_.advance, type_,

@@ -37,6 +37,7 @@ bool Outline(Editor& editor) {
   }
   std::vector<Id> arguments = FindArguments(builder, run);
   std::vector<Id> parameter_types;
+  parameter_types.reserve(arguments.size());
   for (const Id argument : arguments) parameter_types.push_back(builder.TypeOf(argument));
   std::vector<Id> results;
   std::vector<Id> result_types;
