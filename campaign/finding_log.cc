@@ -1,7 +1,6 @@
 #include "campaign/finding_log.h"
 
 #include <algorithm>
-#include <array>
 
 #include "campaign/evidence.h"
 #include "campaign/shrink.h"
@@ -23,15 +22,6 @@ constexpr double kPassShare = 0.03;
 bool Includes(const std::vector<std::string>& all, const std::vector<std::string>& some) {
   return std::ranges::all_of(
       some, [&](const std::string& one) { return std::ranges::contains(all, one); });
-}
-
-// These passes all call one constant folder.
-bool ShareCode(std::string_view first, std::string_view second) {
-  constexpr std::array<std::string_view, 3> kFolding = {"spirv-opt --simplify-instructions",
-                                                        "spirv-opt --ccp",
-                                                        "spirv-opt --fold-spec-const-op-composite"};
-  return first == second ||
-         (std::ranges::contains(kFolding, first) && std::ranges::contains(kFolding, second));
 }
 
 }  // namespace
@@ -69,10 +59,8 @@ std::string FindingLog::Generalize(const Symptom& symptom, const std::vector<std
                                    std::string signature) const {
   if (findings_.contains(signature)) return signature;
   for (const auto& [known, finding] : findings_) {
-    if (finding.verdict != symptom.verdict || !ShareCode(finding.culprit, symptom.culprit))
-      continue;
-    if (known.substr(finding.culprit.size()) == signature.substr(symptom.culprit.size()))
-      return known;
+    if (finding.verdict != symptom.verdict || finding.culprit != symptom.culprit) continue;
+
     // A reduction that got stuck keeps more than its fault needs. One piece of structure says too
     // little to go by.
     const bool is_telling =

@@ -68,6 +68,20 @@ void IsolatePass(Failure& failure, Workers& workers) {
   }
 }
 
+// Three passes call one constant folder. Its faults go by the pass that does nothing else.
+void PreferSimplifier(Failure& failure, Workers& workers) {
+  Target simplifier = failure.target;
+  Stage& stage = simplifier.stages[0];
+  std::string& last = *stage.mutable_flags()->rbegin();
+  if (last != "--ccp" && last != "--fold-spec-const-op-composite") return;
+  last = "--simplify-instructions";
+  Ruling ruling = Rejudge(failure.run, simplifier, workers);
+  if (ruling.verdict == failure.ruling.verdict &&
+      KeyOf(SymptomOf(ruling, workers)) == KeyOf(SymptomOf(failure.ruling, workers))) {
+    failure = {failure.run, simplifier, std::move(ruling)};
+  }
+}
+
 }  // namespace
 
 WorkerOptions Impatient(WorkerOptions options) {
@@ -110,6 +124,7 @@ Failure Isolate(Failure failure, Workers& workers) {
       failure.ruling.blamed.kind() == Stage::SPIRV_OPT) {
     Workers impatient(Impatient(workers.options()));
     IsolatePass(failure, failure.ruling.verdict == Verdict::kHang ? impatient : workers);
+    if (!failure.target.stages[0].flags().empty()) PreferSimplifier(failure, workers);
   }
   return failure;
 }

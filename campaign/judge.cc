@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "campaign/opaque_constants.h"
 #include "campaign/validators.h"
 #include "cases/binary.h"
 #include "cases/case.h"
@@ -28,6 +29,14 @@ Ruling Misuse(std::string why) {
 }
 
 bool IsGl(const Stage& stage) { return stage.kind() == Stage::GL || stage.kind() == Stage::GLES; }
+
+bool HasSamplers(const Case& run) {
+  return std::ranges::any_of(run.pipelines(), [](const Pipeline& pipeline) {
+    return std::ranges::contains(pipeline.bindings(), Binding::SAMPLER, &Binding::kind) ||
+           std::ranges::contains(pipeline.bindings(), Binding::COMBINED_IMAGE_SAMPLER,
+                                 &Binding::kind);
+  });
+}
 
 // One case on its way through one target. Each stage's output is validated and run on the
 // reference, so that a later stage is blamed only if its input was right.
@@ -178,11 +187,32 @@ class Trial {
     }
     if (!is_glsl) return MakeRuling({Verdict::kPass, "HLSL and MSL are checked only for crashes"});
     std::optional<Case> before = compiled_;
-    if (Stop stop = Accept(stage, *std::move(next), input, glsl)) return stop;
+    if (Stop stop = Accept(stage, *std::move(next), input, glsl)) {
+      if (!may_blame_folding_ || !IsRightWithoutFolding(stage)) return stop;
+      translator_ = stage;
+      before_translation_ = compiled_;
+      const std::string what = stop->detail.substr(StageText(stage).size() + 2);
+      return Blame(glslang,
+                   {stop->verdict, what + "; it is right once the constant operands are variables"},
+                   stop->message, glsl, workers_.Compile(glslang, glsl).output());
+    }
     before_translation_ = std::move(before);
     translator_ = stage;
     is_glsl_ = true;
     return std::nullopt;
+  }
+
+  // SPIRV-Cross is judged through glslang, which computes nothing but constant expressions. So a
+  // wrong value that needs those is glslang's.
+  bool IsRightWithoutFolding(const Stage& spirv_cross) {
+    Case hidden = current();
+    bool could_fold = false;
+    for (Module& module : *hidden.mutable_modules()) could_fold |= HideConstants(module);
+    if (!could_fold) return false;
+    Subject subject(std::move(hidden));
+    Trial trial(subject, options_, workers_);
+    trial.may_blame_folding_ = false;
+    return !trial.Translate(spirv_cross) && !trial.doubt_;
   }
 
   // Runs a stage's valid output on the reference, and goes on with it if it is not wrong.
@@ -273,9 +303,12 @@ class Trial {
   Judgement JudgeDriver(const Stage& driver, const Judgement& said, const Outputs& outputs) {
     const Case& run = subject_.run();
     const bool is_comparable = HasOutputs(original()) && HasOutputs(latest());
-    Judgement compared = is_comparable ? JudgeOutputs(run, latest(), outputs)
-                         : doubt_      ? Judgement{Verdict::kInconclusive, *doubt_}
-                                       : said;
+    // A GL driver gets GLSL, and need not fold its constants as glslang did.
+    const bool took_glsl = IsGl(driver) && translator_;
+    Judgement compared = is_comparable
+                             ? JudgeOutputs(run, took_glsl ? original() : latest(), outputs)
+                         : doubt_ ? Judgement{Verdict::kInconclusive, *doubt_}
+                                  : said;
     const std::optional<std::string> failure = FailedExpectation(run, outputs);
     const uint32_t budget = workers_.Describe(driver)->loop_budget();
     // Its lanes may share the budget in larger groups than the reference counts in.
@@ -284,7 +317,8 @@ class Trial {
       return {Verdict::kUnsupported, Format("the driver leaves loops after {} iterations", budget)};
     }
     if (IsFinding(compared.verdict)) {
-      return is_doubt_grave_ ? Judgement{Verdict::kInconclusive, *doubt_} : compared;
+      return is_doubt_grave_ || (took_glsl && doubt_) ? Judgement{Verdict::kInconclusive, *doubt_}
+                                                      : compared;
     }
     if (compared.verdict == Verdict::kPass && said.verdict != Verdict::kPass) compared = said;
     if (!HasExpectations(run)) return compared;
@@ -293,6 +327,10 @@ class Trial {
             ? ""
             : Format("the reference says {}: {}", VerdictName(compared.verdict), compared.detail);
     if (!failure) return {Verdict::kPass, aside};
+    if (said.verdict == Verdict::kUnsupported && HasSamplers(run)) {
+      return {Verdict::kUnsupported,
+              "a case keeps no sampler's filters or address modes; " + *failure};
+    }
     return {
         said.verdict == Verdict::kUnsupported ? Verdict::kWrongResult : Verdict::kBadExpectation,
         aside.empty() ? *failure : Format("{}; {}", *failure, aside)};
@@ -315,6 +353,7 @@ class Trial {
   // doubt.
   std::optional<std::string> doubt_;
   bool is_doubt_grave_ = false;
+  bool may_blame_folding_ = true;
   std::vector<Stage> changed_by_;
 };
 

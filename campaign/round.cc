@@ -92,6 +92,10 @@ Result<Profile> ProfileFor(const Target& target, Workers& workers) {
     profile.ends_in_driver = true;
     profile.capabilities.emplace(device.capabilities().begin(), device.capabilities().end());
     profile.capabilities->insert({spv::CapabilityShader, spv::CapabilityMatrix});
+    for (const uint32_t narrow :
+         {spv::CapabilityInt8, spv::CapabilityInt16, spv::CapabilityFloat16}) {
+      if (stage.kind() != Stage::VULKAN) profile.capabilities->erase(narrow);
+    }
   }
   return profile;
 }

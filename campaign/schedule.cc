@@ -10,7 +10,7 @@ namespace sieve {
 namespace {
 
 // An epoch's cases see the feedback of all epochs but the last, so that jobs rarely wait.
-constexpr uint64_t kEpoch = 128;
+constexpr uint64_t kEpoch = 256;
 constexpr size_t kLargestKept = 1200;
 
 }  // namespace

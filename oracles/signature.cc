@@ -21,8 +21,11 @@ const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
         {R"(\[?VUID-[\w-]+\]?)", ""},
         {R"(^(error|ERROR|SPIRV-Cross threw an exception): )", ""},
         {R"(^(line |\S*:)?\d+: )", ""},
+        {R"(^[\d:]*\(\d+\) ?: (fatal )?error( C\d+)?: )", ""},
+        {R"("[^"]*")", "T"},
         {R"(\S*/(\S+))", "$1"},
         {R"(<id> )", ""},
+        {R"((wrong operand type).*)", "$1"},
         {R"(.*(cannot convert|non-convertible).*)", "types do not match"},
         {R"(, expecting .*)", ""},
         {R"(unexpected (?!IDENTIFIER|LEFT|RIGHT|SEMI|EQUAL|COMMA|DOT)\w+)", "unexpected keyword"},
@@ -98,6 +101,10 @@ std::string_view ShortName(std::string_view function) {
 }  // namespace
 
 std::string NormalizeMessage(std::string_view message) {
+  // A driver's log may start with a heading.
+  if (const size_t error = message.find("error C"); error != std::string_view::npos) {
+    message.remove_prefix(message.rfind('\n', error) + 1);
+  }
   for (const auto part : std::views::split(message, '\n')) {
     // The limit also bounds the depth of the regular expressions' recursion.
     std::string line(std::string_view(part).substr(0, 600));

@@ -1,6 +1,7 @@
 // Types, constants, variables and execution modes.
 
 #include <algorithm>
+#include <cmath>
 
 #include "cases/case.h"
 #include "cases/grammar.h"
@@ -8,6 +9,7 @@
 #include "cases/text.h"
 #include "reference/decoder.h"
 #include "reference/evaluate.h"
+#include "reference/real.h"
 
 namespace sieve::reference {
 namespace {
@@ -64,6 +66,7 @@ void Decoder::Decode() {
   for (const Instruction& instruction : module_.globals()) Declare(instruction);
   ledger_.site = {.module = program_.module};
   CheckAliasing();
+  LoosenConstants();
   try {
     ReadExecutionModes(Word(*entry, 1));
     Prepare(Word(*entry, 1));
@@ -292,6 +295,34 @@ Pointer Decoder::DeclareDescriptor(const Descriptor& descriptor) {
         layout, declared.count == 0 ? bound : std::min(bound, declared.count));
   }
   return {0, static_cast<uint32_t>(first), layout};
+}
+
+void Decoder::LoosenConstants() {
+  std::vector<std::pair<Scalar*, uint8_t>> floats;
+  for (const Instruction& global : module_.globals()) {
+    const Value value = global.type() != 0 ? entries_[global.result()].value : Value();
+    if (!value.type) continue;
+    Scalar* next = program_.registers.data() + value.at;
+    ForEachScalar(*value.type, [&](const Shape& shape) {
+      if (shape.kind == Shape::Kind::kFloat && next->note == 0)
+        floats.emplace_back(next, shape.width);
+      ++next;
+    });
+  }
+  const bool has_negative_zero = std::ranges::any_of(
+      floats, [](const auto& one) { return one.first->bits == 1ULL << (one.second - 1); });
+  for (const auto& [scalar, width] : floats) {
+    const double value = FloatValue(scalar->bits, width);
+    // A compiler that ignores the sign of zero may take the two constants for one.
+    if (value == 0 && has_negative_zero)
+      *scalar = Arithmetic(ledger_, width).Write(Arithmetic::Leaf(value));
+    // GLSL does not say how a decimal literal rounds.
+    if (program_.api != VULKAN && std::isfinite(value) && value != static_cast<float>(value)) {
+      scalar->note =
+          ledger_.Bounded({Certainty::kEstimated, width, 0, std::nextafter(value, -INFINITY),
+                           std::nextafter(value, INFINITY)});
+    }
+  }
 }
 
 void Decoder::CheckAliasing() {

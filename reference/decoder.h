@@ -52,6 +52,7 @@ class Decoder {
   Pointer DeclareDescriptor(const Descriptor& descriptor);
   void ReadExecutionModes(Id entry);
   void CheckAliasing();
+  void LoosenConstants();
   const Type& PointeeOf(const Instruction& variable) const;
   const Type& TypeOf(Id type) const;
   Value ValueOf(Id id) const;

@@ -153,7 +153,7 @@ class Component {
     }
     // GL and RelaxedPrecision have narrower exponents, and compute a power of two first.
     const bool is_narrow = run_.api != VULKAN || run_.step.is_relaxed;
-    if (is_narrow && std::abs(exponent) >= (IsHalf() ? 14 : most - 2)) {
+    if (is_narrow && std::abs(exponent) >= (IsHalf() ? 14 : most - 2) && exponent > -3 * most) {
       result = Arithmetic::Estimate(result);
     }
     return Depending(Unless(exponent > most || std::isinf(result.value), false, result, {x}),

@@ -50,10 +50,10 @@ bool IsGlslangLimit(std::string_view printed) {
 
 // Its other errors, such as "Bad cast", are failures to translate what it claims to.
 bool IsSpirvCrossLimit(std::string_view printed) {
-  return ContainsAny(Lowercase(printed),
-                     {"not support", "unsupported", "only support", "require",
-                      "cannot be expressed", "not implemented", "unimplemented", "not available",
-                      "only available", "at least", "legacy", "must be a literal"});
+  return ContainsAny(Lowercase(printed), {"not support", "unsupported", "only support", "require",
+                                          "cannot be expressed", "not implemented", "unimplemented",
+                                          "not available", "only available", "at least", "legacy",
+                                          "must be a literal", "64-bit switch"});
 }
 
 bool IsDocumentedLimit(const Stage& stage, std::string_view printed) {

@@ -190,6 +190,17 @@ Reason WhyNotSpirvCross(const Stage& stage, const Module& module) {
   return is_glsl ? WhyNotGlsl(stage, dialect, module) : std::nullopt;
 }
 
+// SPIRV-Cross falls back on vendor extensions for these, whose arithmetic is not SPIR-V's:
+// GL_NV_gpu_shader5 computes in 32 bits.
+Reason WhyNotGl(const Module& module) {
+  for (const uint32_t narrow :
+       {spv::CapabilityInt8, spv::CapabilityInt16, spv::CapabilityFloat16}) {
+    if (AnyInPreamble(module, spv::OpCapability, 0, narrow))
+      return "GL has no portable 8- or 16-bit arithmetic";
+  }
+  return std::nullopt;
+}
+
 // A case cannot hold what these need, so a driver would read garbage.
 Reason WhyNotDriver(const Module& module) {
   const Index index(module);
@@ -230,6 +241,8 @@ std::optional<std::string> WhyUnsupported(const Stage& stage, const Case& input)
     if (stage.kind() == Stage::SPIRV_OPT) reason = WhyNotOptimizer(stage, input, module);
     if (stage.kind() == Stage::SPIRV_CROSS) reason = WhyNotSpirvCross(stage, module);
     if (IsDriver(stage)) reason = WhyNotDriver(module);
+    if (!reason && (stage.kind() == Stage::GL || stage.kind() == Stage::GLES))
+      reason = WhyNotGl(module);
     if (reason) return reason;
   }
   return std::nullopt;
