@@ -90,9 +90,29 @@ TEST(Judge, AppliesItsRulesInOrder) {
 }
 
 TEST(Judge, DoesNotBlameADriverForItsLoopBudget) {
-  EXPECT_THAT(
-      Judged({"for (int k = 0; k < 70000 * v[1]; ++k) v[0] = v[0] * 3 + 1;"}, "vulkan:lavapipe"),
-      Is("unsupported", "leaves loops"));
+  // Some releases of Mesa leave this loop early, and some finish it.
+  const Shader shader = {"for (int k = 0; k < 70000 * v[1]; ++k) v[0] = v[0] * 3 + 1;"};
+  for (const DeviceInfo& device : TestWorkers().ListDevices().devices) {
+    EXPECT_THAT(Judged(shader, StageText(device.stage())),
+                testing::AnyOf(Is("unsupported", "leaves loops"), Is("pass", "")));
+  }
+}
+
+TEST(Judge, HoldsGlToNoMoreThanGlslPromises) {
+  EXPECT_THAT(Judged({"v[0] = int(int16_t(v[1]) >> 1);",
+                      "#extension GL_EXT_shader_explicit_arithmetic_types : enable"},
+                     "gl"),
+              Is("unsupported", "16-bit"));
+  Subject subject = Prepared({"f[0] = float(1.1lf * f[1]);"});
+  EXPECT_EQ(subject.Expect({.api = OPENGL}).uncertainties.back()[0].certainty,
+            Certainty::kEstimated);
+}
+
+TEST(Judge, BlamesGlslangForWhatItFoldsWrongly) {
+  const Ruling ruling =
+      Judged(Prepared(ReadCase("campaign/testdata/folded-abs.amber")), "spirv-cross -V");
+  EXPECT_THAT(ruling, Is("wrong-result", ""));
+  EXPECT_EQ(ruling.blamed.kind(), Stage::GLSLANG);
 }
 
 TEST(Judge, BlamesTheFirstStageThatGoesWrong) {

@@ -40,6 +40,7 @@ TEST(Outputs, ComparesFloatsAsSets) {
   EXPECT_THAT(Miscompiled("f[0] = f[3] * 0.1 + f[1];", "f[0] = 2;"),
               Is("inconclusive", "no bound"));
   EXPECT_THAT(Miscompiled("f[0] = f[1] - f[1];", "f[0] = -0.0;"), Is("pass", ""));
+  EXPECT_THAT(Miscompiled("f[0] = v[1] == 1 ? 0.0 : -0.0;", "f[0] = -0.0;"), Is("pass", ""));
 }
 
 TEST(Expectations, MadeOnesHoldOfRightOutputsOnly) {
