@@ -4,6 +4,7 @@
 #include <random>
 #include <thread>
 
+#include "campaign/cpu_time.h"
 #include "campaign/finding_log.h"
 #include "cases/text.h"
 #include "reports/folder.h"
@@ -21,6 +22,7 @@ constexpr uint32_t kWeightOfHang = 10;
 // A reduction may run this far past the campaign's end.
 constexpr auto kGrace = 3s;
 constexpr auto kSaveEvery = 5s;
+constexpr auto kVisitEvery = 60s;
 constexpr size_t kMaxSamples = 400;
 
 double Since(Clock::time_point start) {
@@ -45,10 +47,18 @@ class Campaign {
   }
 
   Result<CampaignResult> Run() {
+    std::optional<Peers> peers;
+    if (options_.shard) Learn(peers.emplace(CampaignFolder(options_.out), *options_.shard).Visit());
+    Save(Summarize());
     std::vector<std::jthread> jobs;
     running_ = options_.jobs;
-    while (jobs.size() < options_.jobs) jobs.emplace_back([this] { Work(); });
-    for (Clock::time_point saved; running_ > 0; std::this_thread::sleep_for(100ms)) {
+    while (jobs.size() < options_.jobs) jobs.emplace_back(&Campaign::Work, this, jobs.empty());
+    for (Clock::time_point saved = start_, visited = start_; running_ > 0;
+         std::this_thread::sleep_for(100ms)) {
+      if (peers && Clock::now() > visited + kVisitEvery) {
+        Learn(peers->Visit());
+        visited = Clock::now();
+      }
       if (Clock::now() >= end_ || options_.should_stop()) schedule_.Stop();
       const Summary summary = Summarize();
       if (Clock::now() > saved + kSaveEvery) {
@@ -59,50 +69,92 @@ class Campaign {
       options_.on_progress(summary, Since(start_), summary.cases - earlier_.cases);
     }
     jobs.clear();
+    if (const Result<> flushed = schedule_.Flush(); !flushed) Fail(flushed.error());
     Save(Summarize());
     if (error_) return Error(*error_);
+    const std::string waiting = folder_.Waiting().string();
+    if (std::error_code error; !std::filesystem::is_empty(waiting, error) && !error)
+      options_.notify(
+          Format("The failures in {} will be triaged when the campaign resumes", waiting));
     return CampaignResult{folder_.root(), Summarize(), log_.Findings()};
   }
 
  private:
-  void Work() {
-    Workers workers(options_.workers);
-    const uint64_t stream = options_.shard ? Mix(earlier_.seed, *options_.shard) : earlier_.seed;
-    while (const std::optional<Assignment> assignment = schedule_.Take()) {
-      const Clock::time_point start = Clock::now();
-      Result<Round> round =
-          PlayRound(earlier_.seed, stream, *assignment, profiles_, Targets(), workers);
-      if (!round) {
-        Fail(round.error());
-        break;
+  void Learn(Peers::News news) {
+    log_.Adopt(std::move(news.findings));
+    schedule_.Import(news.cases);
+  }
+
+  void Work(bool takes_waiting) {
+    WorkerOptions impatient_at_end = options_.workers;
+    // A campaign that is shorter than a hang still gets its verdict.
+    impatient_at_end.should_stop = [this] {
+      return options_.should_stop() || (Clock::now() >= end_ && has_judged_);
+    };
+    Workers workers(impatient_at_end);
+    try {
+      for (const Failure& failure :
+           takes_waiting ? log_.TakeWaiting(workers) : std::vector<Failure>())
+        Triage(TargetText(failure.target), failure, workers);
+      while (const std::optional<Assignment> assignment = schedule_.Take()) {
+        if (const Result<> played = Play(*assignment, workers); !played) Fail(played.error());
       }
-      Account(*round, Since(start));
-      // Before triage, so that the other jobs do not wait for it.
-      if (auto finished = schedule_.Finish(assignment->index, std::move(round->feedback));
-          !finished)
-        Fail(finished.error());
-      for (const auto& [target, failure] : round->failures) Triage(target, failure, workers);
+    } catch (const Abandoned&) {
+      schedule_.Stop();
     }
     --running_;
   }
 
+  Result<> Play(const Assignment& assignment, Workers& workers) {
+    // A run that was killed may have made cases past those that it counted.
+    uint64_t stream = options_.shard ? Mix(earlier_.seed, options_.shard->index) : earlier_.seed;
+    if (earlier_.resumptions > 0) stream = Mix(stream, ~earlier_.resumptions);
+    const double start = ThreadSeconds();
+    const WorkerTime before = workers.time();
+    Result<Round> round =
+        PlayRound(earlier_.seed, stream, assignment, profiles_, Targets(), workers);
+    if (!round) return Error(round.error());
+    has_judged_ = true;
+    SetAsideBrokenTargets(*round);
+    std::vector<std::pair<std::string, Failure>> admitted;
+    for (auto& failure : round->failures) {
+      const Result<bool> is_admitted = log_.Admit(failure.second, Now(), workers);
+      if (!is_admitted) return Error(is_admitted.error());
+      if (*is_admitted) admitted.push_back(std::move(failure));
+    }
+    // Before triage, so that the other jobs do not wait for it.
+    Result<> finished = schedule_.Finish(assignment.index, std::move(round->feedback));
+    {
+      const std::scoped_lock lock(mutex_);
+      time_["making cases"] += round->making_seconds;
+      time_["reference and oracles"] += ThreadSeconds() - start - round->making_seconds;
+      time_["validating"] += workers.time().validating - before.validating;
+      time_["under test"] += workers.time().under_test - before.under_test;
+    }
+    for (const auto& [target, failure] : admitted) Triage(target, failure, workers);
+    return finished;
+  }
+
+  FindingLog::Moment Now() const {
+    return {earlier_.seconds + Since(start_), options_.jobs * Since(start_)};
+  }
+
   void Triage(const std::string& target, const Failure& failure, Workers& workers) {
-    const Clock::time_point start = Clock::now();
+    const auto spent = [&] {
+      return ThreadSeconds() + workers.time().validating + workers.time().under_test;
+    };
+    const double start = spent();
     const ReduceOptions reducing = {.deadline = options_.seconds ? end_ + kGrace : end_,
                                     .should_stop = options_.should_stop};
-    const auto added =
-        log_.Add(failure, target, {earlier_.seconds + Since(start_), options_.jobs * Since(start_)},
-                 reducing, workers);
+    const auto added = log_.Add(failure, target, Now(), reducing, workers);
     if (!added) return Fail(added.error());
     const std::scoped_lock lock(mutex_);
-    time_["triage"] += Since(start);
+    time_["triage"] += spent() - start;
     if (*added) options_.on_finding(**added);
   }
 
-  void Account(const Round& round, double seconds) {
+  void SetAsideBrokenTargets(const Round& round) {
     const std::scoped_lock lock(mutex_);
-    time_["making"] += round.making_seconds;
-    time_["judging"] += seconds - round.making_seconds;
     for (const auto& [name, verdict] : round.feedback.verdicts) {
       if (verdict == Verdict::kPass) working_.insert(name);
       if (!IsFinding(verdict) || working_.contains(name)) continue;
@@ -130,7 +182,7 @@ class Campaign {
   Summary Summarize() {
     Summary summary = schedule_.summary();
     summary.seconds = earlier_.seconds + Since(start_);
-    summary.findings = log_.Findings().size();
+    summary.findings = log_.CountFindings();
     const Summary::Sample sample = {summary.seconds, summary.cases, schedule_.features(),
                                     summary.findings};
     if (timeline_.empty() ||
@@ -160,6 +212,7 @@ class Campaign {
   const Clock::time_point start_ = Clock::now();
   Clock::time_point end_ = Clock::time_point::max();
   std::atomic<uint32_t> running_ = 0;
+  std::atomic<bool> has_judged_ = false;
 
   // Guards the rest but for the timeline, and the calls to the options' functions.
   std::mutex mutex_;
@@ -186,15 +239,16 @@ Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
   workers.reset();
 
   const CampaignFolder whole(options.out);
-  const CampaignFolder folder = options.shard ? whole.Shard(*options.shard) : whole;
+  const CampaignFolder folder = options.shard ? whole.Shard(options.shard->index) : whole;
   FindingLog log(folder, options.known);
   const auto stored = folder.Lock().and_then([&] { return log.Load(); }).and_then([&] {
     return folder.ReadSummary();
   });
   if (!stored) return Error(stored.error());
   const bool resumes = *stored && options.seed.value_or((*stored)->seed) == (*stored)->seed;
-  const Summary earlier =
+  Summary earlier =
       resumes ? **stored : Summary{.seed = options.seed.value_or(std::random_device()())};
+  earlier.resumptions += resumes ? 1 : 0;
   if (resumes)
     options.notify(Format("Resuming the campaign in {} after {} cases", folder.root().string(),
                           earlier.cases));

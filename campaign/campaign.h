@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 
+#include "campaign/peers.h"
 #include "campaign/round.h"
 #include "campaign/seeds.h"
 #include "reports/records.h"
@@ -25,7 +26,7 @@ struct CampaignOptions {
   std::optional<uint64_t> cases;
   std::optional<double> seconds;
   uint32_t jobs = 1;
-  std::optional<uint32_t> shard;
+  std::optional<Shard> shard;
   // Signatures to mute.
   std::set<std::string> known;
   WorkerOptions workers;

@@ -194,12 +194,13 @@ Bundle GatherEvidence(const Failure& original, const Failure& reduced, const std
   const std::optional<Module> before = ModuleOf(ruling.input);
   const std::optional<Module> after = ModuleOf(ruling.output);
   if (before && after) finding.diff = LineDiff(Disassemble(*before), Disassemble(*after));
-  Rerun(reduced, reruns, workers, finding);
+  if (reruns > 0) Rerun(reduced, reruns, workers, finding);
   if (!IsDriver(ruling.blamed)) return bundle;
 
   if (ruling.culprits.stages.size() > 1)
     bundle.for_gl = ForGl(bundle.self_checking, ruling.culprits.stages[0], workers);
   finding.agreement[ToolOf(ruling.blamed, workers)] = VerdictName(ruling.verdict);
+  if (reruns == 0) return bundle;
   for (const DeviceInfo& device : workers.ListDevices().devices) {
     std::string name = ToolOf(device.stage(), workers);
     if (finding.agreement.contains(name)) name += ", " + device.driver();

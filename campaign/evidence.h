@@ -11,7 +11,7 @@ namespace sieve {
 std::string SignatureOf(const Failure& failure, Workers& workers);
 
 // Reruns the reduced failure in a new worker, and for a driver's, on every other device too.
-// `target` is the target as the user named it.
+// `target` is the target as the user named it. With no reruns, nothing runs on the target.
 Bundle GatherEvidence(const Failure& original, const Failure& reduced, const std::string& target,
                       uint32_t reruns, Workers& workers);
 

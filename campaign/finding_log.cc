@@ -4,7 +4,12 @@
 
 #include "campaign/evidence.h"
 #include "campaign/shrink.h"
+#include "cases/binary.h"
+#include "cases/random.h"
 #include "cases/text.h"
+#include "formats/files.h"
+#include "formats/read.h"
+#include "formats/write.h"
 
 namespace sieve {
 namespace {
@@ -24,6 +29,19 @@ bool Includes(const std::vector<std::string>& all, const std::vector<std::string
       some, [&](const std::string& one) { return std::ranges::contains(all, one); });
 }
 
+// Before any pass is blamed.
+Symptom RoughSymptom(const Failure& failure, Workers& workers) {
+  Symptom symptom = SymptomOf(failure.ruling, workers);
+  symptom.culprit = ToolOf(failure.ruling.blamed, workers);
+  return symptom;
+}
+
+// A slow moment is not a hang, and another process can cost a GPU's users their device.
+bool WasChance(const Finding& finding) {
+  return finding.reruns > 0 && finding.failed_reruns == 0 &&
+         (finding.verdict == Verdict::kHang || finding.detail.contains(" was lost"));
+}
+
 }  // namespace
 
 Result<> FindingLog::Load() {
@@ -32,7 +50,18 @@ Result<> FindingLog::Load() {
   });
 }
 
+void FindingLog::Adopt(std::vector<Finding> findings) {
+  const std::scoped_lock lock(mutex_);
+  for (Finding& finding : findings) {
+    finding.count = 0;
+    if (!known_.contains(finding.signature)) elsewhere_[finding.signature] = std::move(finding);
+  }
+}
+
 bool FindingLog::Count(const std::string& signature) {
+  auto other = elsewhere_.extract(signature);
+  if (other && !findings_.contains(signature) && folder_.CopyFinding(other.mapped()))
+    findings_.insert(std::move(other));
   const auto found = findings_.find(signature);
   if (found == findings_.end()) return known_.contains(signature);
   ++found->second.count;
@@ -70,20 +99,82 @@ std::string FindingLog::Generalize(const Symptom& symptom, const std::vector<std
   return signature;
 }
 
+std::filesystem::path FindingLog::WaitingPath(const Failure& failure) const {
+  uint64_t hash = HashText(TargetText(failure.target));
+  for (const Module& module : failure.run.modules())
+    hash = Mix(hash, HashText(EncodeSpirv(module)));
+  return folder_.Waiting() / Format("{:016x}.sieve", hash);
+}
+
+Result<bool> FindingLog::Admit(const Failure& failure, Moment now, Workers& workers) {
+  const Symptom symptom = RoughSymptom(failure, workers);
+  const double share = KeyOf(symptom).empty() ? kToolShare : kMessageShare;
+  if (CountUnseen(SignatureOf(symptom, {}), failure.run, share, now)) return false;
+  Case waiting = failure.run;
+  waiting.set_target(TargetText(failure.target));
+  return WriteCase(waiting, WaitingPath(failure)).transform([] { return true; });
+}
+
+std::vector<Failure> FindingLog::TakeWaiting(Workers& workers) {
+  std::vector<Failure> failures;
+  for (const std::string& path : FindCaseFiles(std::array{folder_.Waiting().string()})) {
+    const Result<Case> run = ReadCase(path);
+    const Result<Target> target =
+        run.and_then([](const Case& read) { return ParseTarget(read.target()); });
+    if (!target) continue;
+    Failure failure = {*run, *target, Rejudge(*run, *target, workers)};
+    std::error_code ignored;
+    if (IsFinding(failure.ruling.verdict)) {
+      failures.push_back(std::move(failure));
+    } else if (!failure.ruling.is_misuse) {
+      std::filesystem::remove(path, ignored);
+    }
+  }
+  return failures;
+}
+
 Result<std::optional<Finding>> FindingLog::Add(const Failure& failure, const std::string& target,
                                                Moment now, const ReduceOptions& options,
                                                Workers& workers) {
-  const Clock::time_point start = Clock::now();
-  Symptom symptom = SymptomOf(failure.ruling, workers);
-  symptom.culprit = ToolOf(failure.ruling.blamed, workers);
-  std::vector<std::string> looks = {SignatureOf(symptom, {})};
-  if (CountUnseen(looks[0], failure.run, KeyOf(symptom).empty() ? kToolShare : kMessageShare, now))
-    return std::nullopt;
+  Result<std::optional<Finding>> added;
+  std::string claimed;
+  try {
+    added = Triage(failure, target, now, options, workers, claimed);
+  } catch (const Abandoned&) {
+    const std::string look = SignatureOf(RoughSymptom(failure, workers), {});
+    {
+      const std::scoped_lock lock(mutex_);
+      findings_.erase(claimed);
+      // A compiler's hang needs no second look to be believed, unlike that of a shared GPU.
+      if (failure.ruling.verdict != Verdict::kHang || IsDriver(failure.ruling.blamed) ||
+          std::ranges::any_of(findings_ | std::views::values,
+                              [&](const Finding& finding) {
+                                return finding.verdict == Verdict::kHang &&
+                                       finding.target == target;
+                              }) ||
+          Count(look)) {
+        return std::nullopt;
+      }
+      findings_[look] = {};
+    }
+    Bundle bundle = GatherEvidence(failure, failure, target, 0, workers);
+    bundle.finding.caveat = "The campaign ended before this case was reduced.";
+    added = Store(std::move(bundle), look, now);
+  }
+  std::error_code ignored;
+  if (added) std::filesystem::remove(WaitingPath(failure), ignored);
+  return added;
+}
 
+Result<std::optional<Finding>> FindingLog::Triage(const Failure& failure, const std::string& target,
+                                                  Moment now, const ReduceOptions& options,
+                                                  Workers& workers, std::string& claimed) {
+  const Clock::time_point start = Clock::now();
+  std::vector<std::string> looks = {SignatureOf(RoughSymptom(failure, workers), {})};
   ReduceOptions bounded = options;
   bounded.deadline = std::min(options.deadline, start + kLongestReduction);
   Failure reduced = Isolate(failure, workers);
-  symptom = SymptomOf(reduced.ruling, workers);
+  const Symptom symptom = SymptomOf(reduced.ruling, workers);
   const bool has_key = !KeyOf(symptom).empty();
   const auto charge = [&](const std::string& signature, bool is_new) {
     for (const std::string& look : looks) {
@@ -116,14 +207,16 @@ Result<std::optional<Finding>> FindingLog::Add(const Failure& failure, const std
     const bool is_new = !Count(signature);
     charge(signature, is_new);
     if (!is_new) return std::nullopt;
-    findings_[signature] = {};
+    findings_[claimed = signature] = {};
   }
   if (has_key) reduced = Shrink(std::move(reduced), {&workers, 1}, bounded);
-  Bundle bundle = GatherEvidence(failure, reduced, target, kReruns, workers);
+  return Store(GatherEvidence(failure, reduced, target, kReruns, workers), signature, now);
+}
 
+Result<std::optional<Finding>> FindingLog::Store(Bundle bundle, const std::string& signature,
+                                                 Moment now) {
   const std::scoped_lock lock(mutex_);
-  // A slow moment is not a hang.
-  if (bundle.finding.verdict == Verdict::kHang && bundle.finding.failed_reruns == 0) {
+  if (WasChance(bundle.finding)) {
     findings_.erase(signature);
     return std::nullopt;
   }
@@ -147,9 +240,18 @@ std::vector<Finding> FindingLog::Findings() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Finding> findings;
   for (const auto& [signature, finding] : findings_) {
-    if (!finding.path.empty() && !known_.contains(signature)) findings.push_back(finding);
+    if (IsListed(finding)) findings.push_back(finding);
   }
   return findings;
+}
+
+size_t FindingLog::CountFindings() const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::count_if(findings_, [&](const auto& one) { return IsListed(one.second); });
+}
+
+bool FindingLog::IsListed(const Finding& finding) const {
+  return !finding.path.empty() && !known_.contains(finding.signature);
 }
 
 }  // namespace sieve

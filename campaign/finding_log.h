@@ -31,6 +31,14 @@ class FindingLog {
     double job_seconds;
   };
 
+  // Another shard's findings. Each is copied, and not triaged, if this shard meets it too.
+  void Adopt(std::vector<Finding> findings);
+
+  // Counts a likely repeat, and gives false. Any other failure is stored as waiting for Add.
+  Result<bool> Admit(const Failure& failure, Moment now, Workers& workers);
+  // Those that an earlier run left waiting, and that still fail.
+  std::vector<Failure> TakeWaiting(Workers& workers);
+
   // Returns the finding if it is new. Of the options, the deadline and should_stop count.
   Result<std::optional<Finding>> Add(const Failure& failure, const std::string& target, Moment now,
                                      const ReduceOptions& options, Workers& workers);
@@ -38,6 +46,7 @@ class FindingLog {
   // Writes the counts that changed.
   Result<> Save();
   std::vector<Finding> Findings() const;
+  size_t CountFindings() const;
 
  private:
   // The failures that look alike at one depth of triage.
@@ -47,6 +56,14 @@ class FindingLog {
     // Spent on them since the last new finding.
     double wasted_seconds = 0;
   };
+
+  // `claimed` becomes the signature whose entry this call makes.
+  Result<std::optional<Finding>> Triage(const Failure& failure, const std::string& target,
+                                        Moment now, const ReduceOptions& options, Workers& workers,
+                                        std::string& claimed);
+  Result<std::optional<Finding>> Store(Bundle bundle, const std::string& signature, Moment now);
+  std::filesystem::path WaitingPath(const Failure& failure) const;
+  bool IsListed(const Finding& finding) const;
 
   // Counts the failure as its likeliest lookalike, unless they deserve more of the time.
   bool CountUnseen(const std::string& look, const Case& run, double share, Moment now);
@@ -62,6 +79,7 @@ class FindingLog {
   // An entry without a path is still being triaged.
   std::map<std::string, Finding> findings_;
   std::set<std::string> changed_;
+  std::map<std::string, Finding> elsewhere_;
   std::map<std::string, Lookalikes> lookalikes_;
 };
 

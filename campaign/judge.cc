@@ -382,11 +382,17 @@ Ruling JudgeOwnGlslang(const Subject& subject, const Target& target, Workers& wo
 Result<ReferenceOptions> ReferenceOptionsFor(const Target& target, const Case& run,
                                              Workers& workers) {
   ReferenceOptions options;
+  for (const Stage& stage : target.stages) {
+    if (stage.kind() != Stage::SPIRV_CROSS || stage.flags().empty()) continue;
+    const Dialect dialect = DialectOf(stage);
+    if (dialect.language == Artifact::GLSL && !dialect.is_vulkan)
+      options.api = dialect.is_es ? OPENGL_ES : OPENGL;
+  }
   if (target.stages.empty() || !IsDriver(target.stages.back())) return options;
   const Result<DeviceInfo> device = workers.Describe(target.stages.back());
   if (!device) return Error(device.error());
   const Stage::Kind kind = target.stages.back().kind();
-  options.api = kind == Stage::VULKAN ? VULKAN : kind == Stage::GL ? OPENGL : OPENGL_ES;
+  if (kind != Stage::VULKAN) options.api = kind == Stage::GL ? OPENGL : OPENGL_ES;
   if (device->subgroup_size() != 0) options.subgroup_size = device->subgroup_size();
   const bool may_vary = device->min_subgroup_size() != device->max_subgroup_size() &&
                         std::ranges::any_of(run.pipelines(), [](const Pipeline& pipeline) {

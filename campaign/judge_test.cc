@@ -99,13 +99,36 @@ TEST(Judge, DoesNotBlameADriverForItsLoopBudget) {
 }
 
 TEST(Judge, HoldsGlToNoMoreThanGlslPromises) {
-  EXPECT_THAT(Judged({"v[0] = int(int16_t(v[1]) >> 1);",
+  EXPECT_THAT(Judged({"v[0] = int(int16_t(v[1]) + int16_t(v[2]));",
                       "#extension GL_EXT_shader_explicit_arithmetic_types : enable"},
                      "gl"),
               Is("unsupported", "16-bit"));
   Subject subject = Prepared({"f[0] = float(1.1lf * f[1]);"});
   EXPECT_EQ(subject.Expect({.api = OPENGL}).uncertainties.back()[0].certainty,
             Certainty::kEstimated);
+  for (const std::string body :
+       {"f[0] = 3e38;", "f[0] = 1e-40;", "f[0] = unpackUnorm4x8(v[3]).x;"}) {
+    Subject loose = Prepared({body});
+    EXPECT_EQ(loose.Expect({.api = OPENGL_ES}).uncertainties.back().at(0).certainty,
+              Certainty::kEstimated)
+        << body;
+  }
+  EXPECT_THAT(Judged({"v[0] = int(packUnorm4x8(vec4(f[1])));"}, "gles"),
+              Is("inconclusive", "mediump"));
+  EXPECT_THAT(Judged(Prepared(ParseCase("#version 450\n"
+                                        "layout(binding = 0, r32i) uniform iimage1D line;\n"
+                                        "void main() { imageStore(line, 1, ivec4(7)); }",
+                                        "line.comp")),
+                     "gles"),
+              Is("unsupported", "1D"));
+}
+
+TEST(Judge, LetsAnUnusedConstantBeUndefined) {
+  const std::string constants =
+      "layout(constant_id = 0) const int kZero = 0; const int kBad = 1 / kZero;";
+  EXPECT_THAT(Judged({"v[0] = kBad;", constants}), Is("undefined", ""));
+  EXPECT_THAT(Judged({"if (v[1] == 0) v[0] = kBad;", constants}),
+              Is("inconclusive", "division by zero"));
 }
 
 TEST(Judge, BlamesGlslangForWhatItFoldsWrongly) {

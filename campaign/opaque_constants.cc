@@ -27,10 +27,10 @@ bool HideConstants(Module& module) {
       Block rewritten;
       for (Instruction& instruction : *block.mutable_instructions()) {
         const uint32_t code = OperationCode(index, instruction);
-        const bool computes =
-            FindOperation(code) || code == spv::OpSelect || code == spv::OpCompositeConstruct;
-        const auto inputs =
-            instruction.operands() | std::views::drop(code >= Operation::kGlsl ? 2 : 0);
+        const bool computes = FindOperation(code) || code == spv::OpSelect ||
+                              (code >= spv::OpVectorShuffle && code <= spv::OpCompositeExtract);
+        auto inputs = instruction.operands() | std::views::drop(code >= Operation::kGlsl ? 2 : 0) |
+                      std::views::filter(&Operand::has_id);
         could_fold |= computes && std::ranges::all_of(inputs, is_constant);
         for (Operand& operand : *instruction.mutable_operands()) {
           if (!computes || !is_constant(operand)) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "campaign/choose.h"
+#include "campaign/cpu_time.h"
 #include "campaign/judge.h"
 #include "campaign/seeds.h"
 #include "cases/binary.h"
@@ -16,6 +17,7 @@ namespace sieve {
 namespace {
 
 constexpr uint64_t kLongestCase = 8'000'000;
+constexpr size_t kLargestKept = 1200;
 
 // Optimised modules have shapes that neither the generator nor glslang makes.
 std::optional<Case> Optimized(Subject& subject, Random& random, Workers& workers) {
@@ -103,16 +105,20 @@ Result<Profile> ProfileFor(const Target& target, Workers& workers) {
 Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assignment,
                         std::span<const Profile> profiles, std::span<const NamedTarget> targets,
                         Workers& workers) {
-  const auto start = std::chrono::steady_clock::now();
+  const double start = ThreadSeconds();
   Random random(Mix(stream, assignment.index));
   const Profile& profile = random.Pick(profiles);
   MadeCase made = MakeNumberedCase(seed, assignment.index, random, profile,
                                    assignment.basis->corpus, assignment.basis->weights);
-  Round round = {.feedback = {.made = std::make_shared<const Case>(made.made),
-                              .features = FeaturesOf(made.made)}};
-  round.feedback.is_keepable = made.expected.IsConclusive();
-  round.making_seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  Round round = {.feedback = {.features = FeaturesOf(made.made)}};
+  round.feedback.mutators.assign_range(made.made.origin().mutators());
+  size_t instructions = 0;
+  for (const Module& module : made.made.modules()) {
+    round.feedback.hash = Mix(round.feedback.hash, HashText(EncodeSpirv(module)));
+    instructions += CountInstructions(module);
+  }
+  bool is_keepable = made.expected.IsConclusive() && instructions <= kLargestKept;
+  round.making_seconds = ThreadSeconds() - start;
   // A fault of the mutators must not become a finding.
   Subject subject = Subject::Prepare(made.made, workers);
   subject.set_step_limit(kLongestCase);
@@ -131,7 +137,7 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
     Ruling ruling = Judge(judged, target, workers);
     if (ruling.is_misuse) return Error(ruling.detail);
     round.feedback.verdicts.emplace_back(name, ruling.verdict);
-    round.feedback.is_keepable &= !IsFinding(ruling.verdict) && !subject.obstacle();
+    is_keepable &= !IsFinding(ruling.verdict) && !subject.obstacle();
     for (const Stage& stage : ruling.changed_by) {
       if (stage.flags_size() > 2) continue;
       round.feedback.features.push_back(HashText(Join(stage.flags(), " ")));
@@ -141,6 +147,7 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
         Mix(HashText(KeyOf(SymptomOf(ruling, workers))), static_cast<uint64_t>(ruling.verdict)));
     round.failures.emplace_back(name, Failure{judged.run(), target, std::move(ruling)});
   }
+  if (is_keepable) round.feedback.keepable = std::make_shared<const Case>(std::move(made.made));
   return round;
 }
 

@@ -26,6 +26,7 @@ struct Round {
   Feedback feedback;
   // With the name of the target.
   std::vector<std::pair<std::string, Failure>> failures;
+  // Of CPU time.
   double making_seconds = 0;
 };
 

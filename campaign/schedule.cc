@@ -1,17 +1,19 @@
 #include "campaign/schedule.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "cases/binary.h"
 #include "mutators/features.h"
 #include "mutators/make_case.h"
 
 namespace sieve {
 namespace {
 
-// An epoch's cases see the feedback of all epochs but the last, so that jobs rarely wait.
 constexpr uint64_t kEpoch = 256;
-constexpr size_t kLargestKept = 1200;
+// A snapshot lags by more epochs as the campaign goes on and learns less, so that one slow case
+// does not make many jobs wait.
+constexpr uint64_t kLongestLag = 32;
+constexpr size_t kMaxImported = 256;
 
 }  // namespace
 
@@ -20,20 +22,27 @@ Schedule::Schedule(std::vector<std::shared_ptr<const Case>> seeds, CorpusStore s
     : seeds_(std::move(seeds)),
       store_(std::move(store)),
       summary_(std::move(summary)),
+      first_epoch_(summary_.cases / kEpoch),
       next_(summary_.cases),
       end_(end),
       is_seen_(kFeatureSpace) {
   for (const auto& known : seeds_) Learn(FeaturesOf(*known));
   for (const auto& known : store_.cases()) Learn(FeaturesOf(*known));
-  bases_[next_ / kEpoch] = bases_[(next_ / kEpoch) + 1] = MakeBasis();
+  bases_[first_epoch_] = MakeBasis();
+}
+
+uint64_t Schedule::EpochsBehind(uint64_t index) const {
+  const uint64_t age = (index / kEpoch) - first_epoch_;
+  return first_epoch_ + age - std::min({age, 1 + (age / 3), kLongestLag});
 }
 
 std::optional<Assignment> Schedule::Take() {
   std::unique_lock lock(mutex_);
-  merged_.wait(lock, [&] { return next_ >= end_ || bases_.contains(next_ / kEpoch); });
+  merged_.wait(lock, [&] { return next_ >= end_ || bases_.contains(EpochsBehind(next_)); });
   if (next_ >= end_) return std::nullopt;
   const uint64_t index = next_++;
-  return Assignment{index, bases_[index / kEpoch]};
+  bases_.erase(bases_.begin(), bases_.find(EpochsBehind(index)));
+  return Assignment{index, bases_.begin()->second};
 }
 
 void Schedule::Stop() {
@@ -44,15 +53,35 @@ void Schedule::Stop() {
 
 Result<> Schedule::Finish(uint64_t index, Feedback feedback) {
   const std::scoped_lock lock(mutex_);
+  // What is no news now will be none when it is merged, and need not be held until then.
+  std::erase_if(feedback.features, [&](uint64_t one) { return is_seen_[one % kFeatureSpace]; });
+  feedback.features.shrink_to_fit();
+  if (feedback.features.empty()) feedback.keepable = nullptr;
   waiting_[index] = std::move(feedback);
   while (auto next = waiting_.extract(summary_.cases)) {
     if (auto merged = Merge(next.mapped()); !merged) return merged;
-    if (++summary_.cases % kEpoch != 0) continue;
-    bases_.erase(bases_.begin());
-    bases_[(summary_.cases / kEpoch) + 1] = MakeBasis();
+    if (summary_.cases % kEpoch != 0) continue;
+    bases_[summary_.cases / kEpoch] = MakeBasis();
     merged_.notify_all();
   }
   return {};
+}
+
+Result<> Schedule::Flush() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [index, feedback] : std::exchange(waiting_, {})) {
+    if (auto merged = Merge(feedback); !merged) return merged;
+  }
+  return {};
+}
+
+void Schedule::Import(const std::vector<std::shared_ptr<const Case>>& cases) {
+  for (const auto& other : cases) {
+    const std::vector<uint64_t> features = FeaturesOf(*other);
+    const std::scoped_lock lock(mutex_);
+    if (Learn(features)) imported_.push_back(other);
+    if (imported_.size() > kMaxImported) imported_.pop_front();
+  }
 }
 
 bool Schedule::Learn(const std::vector<uint64_t>& features) {
@@ -65,29 +94,23 @@ bool Schedule::Learn(const std::vector<uint64_t>& features) {
 }
 
 Result<> Schedule::Merge(const Feedback& feedback) {
-  const Case& made = *feedback.made;
+  ++summary_.cases;
   for (const auto& [target, verdict] : feedback.verdicts)
     ++summary_.verdicts[target][std::string(VerdictName(verdict))];
-  size_t instructions = 0;
-  for (const Module& module : made.modules()) {
-    summary_.digest = Mix(summary_.digest, HashText(EncodeSpirv(module)));
-    instructions += CountInstructions(module);
-  }
   // Readers of JSON keep only this many bits.
-  summary_.digest >>= 11;
+  summary_.digest = Mix(summary_.digest, feedback.hash) >> 11;
   const bool is_novel = Learn(feedback.features);
-  for (const std::string& mutator : made.origin().mutators()) {
+  for (const std::string& mutator : feedback.mutators) {
     ++summary_.mutators[mutator].cases;
     summary_.mutators[mutator].novel += is_novel ? 1 : 0;
   }
-  return is_novel && feedback.is_keepable && instructions <= kLargestKept
-             ? store_.Add(feedback.made)
-             : Result<>();
+  return is_novel && feedback.keepable ? store_.Add(feedback.keepable) : Result<>();
 }
 
 std::shared_ptr<const Assignment::Basis> Schedule::MakeBasis() const {
   Assignment::Basis basis = {seeds_, DefaultWeights()};
   basis.corpus.append_range(store_.cases());
+  basis.corpus.append_range(imported_);
   // The priors keep a mutator's first few cases from deciding its weight.
   const auto rate = [](const Summary::Yield& yield) {
     return (1000 * (yield.novel + 10)) / (yield.cases + 20) + 1;

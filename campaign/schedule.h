@@ -27,9 +27,10 @@ struct Assignment {
 };
 
 struct Feedback {
-  std::shared_ptr<const Case> made;
-  // Whether it may join the corpus: it is defined, and no target failed on it.
-  bool is_keepable = false;
+  // Null unless it may join the corpus: it is small and defined, and no target failed on it.
+  std::shared_ptr<const Case> keepable;
+  uint64_t hash = 0;
+  std::vector<std::string> mutators;
   std::vector<uint64_t> features;
   // By target.
   std::vector<std::pair<std::string, Verdict>> verdicts;
@@ -44,9 +45,14 @@ class Schedule {
 
   // Waits until the next case's snapshot exists. Gives nothing at the end, or after Stop.
   std::optional<Assignment> Take();
-  // Must follow each Take. The error is that of storing the corpus.
+  // Must follow each Take before Stop. The error is that of storing the corpus.
   Result<> Finish(uint64_t index, Feedback feedback);
   void Stop();
+  // Once no job runs: counts the cases that still wait for one that was abandoned.
+  Result<> Flush();
+
+  // Cases of other shards. Those that show something new are mutated too.
+  void Import(const std::vector<std::shared_ptr<const Case>>& cases);
 
   // Of the cases merged so far.
   Summary summary() const;
@@ -57,18 +63,22 @@ class Schedule {
   // Whether any was new.
   bool Learn(const std::vector<uint64_t>& features);
   std::shared_ptr<const Assignment::Basis> MakeBasis() const;
+  // How many epochs the case's snapshot holds.
+  uint64_t EpochsBehind(uint64_t index) const;
 
   const std::vector<std::shared_ptr<const Case>> seeds_;
   mutable std::mutex mutex_;
   std::condition_variable merged_;
   CorpusStore store_;
   Summary summary_;
+  const uint64_t first_epoch_;
+  std::deque<std::shared_ptr<const Case>> imported_;
   uint64_t next_;
   uint64_t end_;
   std::vector<bool> is_seen_;
   uint64_t features_ = 0;
   std::map<uint64_t, Feedback> waiting_;
-  // By epoch.
+  // By the number of epochs that they hold.
   std::map<uint64_t, std::shared_ptr<const Assignment::Basis>> bases_;
 };
 

@@ -92,6 +92,34 @@ test_a_campaign_resumes_and_shards_merge() {
   expect 2 'another campaign' flock sieve-out/shard-0/.lock "$sieve" fuzz -t reference --cases 1 --shard 0/2
 }
 
+test_a_shard_takes_over_what_another_has_found() {
+  program crashes 'echo "Assertion failed: all is well"; kill -ABRT $$'
+  expect 1 '^New: ' "$sieve" fuzz -t './crashes {in} {out}' --seed 1 --cases 2 --shard 1/2
+  expect 1 ' 3x ' "$sieve" fuzz -t './crashes {in} {out}' --seed 1 --cases 3 --shard 2/2
+  [[ $(<said) != *New:* ]]
+  cmp sieve-out/shard-{1,2}/findings/*/case.spv
+  expect 1 ' 5x ' "$sieve" report sieve-out
+}
+
+test_a_failure_outlives_a_kill_during_its_triage() {
+  # Its second run is the first of triage.
+  program kills "echo >>runs; [ \$(wc -l <runs) = 2 ] && kill -KILL \$PPID; kill -SEGV \$\$"
+  expect 137 Fuzzing "$sieve" fuzz -t './kills {in} {out}' --seed 1 --cases 1 --jobs 1
+  expect 1 '^crash' "$sieve" run sieve-out/waiting
+  expect 1 '^New: .*crash' "$sieve" fuzz -t reference --cases 1
+  rmdir sieve-out/waiting
+}
+
+test_an_interrupt_does_not_wait_for_a_hang() {
+  program hangs "kill -TERM \$PPID; sleep 1000"
+  expect 0 '^0 cases' "$sieve" fuzz -t './hangs {in} {out}' --timeout 1h --jobs 1
+}
+
+test_a_campaign_shorter_than_a_hang_reports_it() {
+  program hangs 'sleep 1000'
+  expect 1 '^New: .*hang' "$sieve" fuzz -t './hangs {in} {out}' --time 1s --timeout 2.5s --jobs 1
+}
+
 test_a_bundle_shows_its_fault_and_replays() {
   cp "$faults"/spirv-opt-{negate-sdiv-int-min,iadd-zero-signedness}.vkscript .
   expect 1 'The bug is in spirv-opt --simplify-instructions' "$sieve" triage . -t 'spirv-opt -O' --out out

@@ -6,14 +6,14 @@
 namespace sieve {
 namespace {
 
-Result<std::optional<uint32_t>> ShardOf(const std::string& text) {
+Result<std::optional<Shard>> ShardOf(const std::string& text) {
   if (text.empty()) return std::nullopt;
   const std::vector<std::string_view> parts = SplitAt(text, '/');
   const std::optional<uint32_t> index = parts.size() == 2 ? ParseUnsigned(parts[0]) : std::nullopt;
-  // Job arrays count from 0 or from 1.
-  if (!index || ParseUnsigned(parts[1]) < std::max(*index, 1U))
+  const uint32_t count = index ? ParseUnsigned(parts[1]).value_or(0) : 0;
+  if (!index || count < std::max(*index, 1U))
     return Error(Format("--shard takes I/N, as in 0/8, not '{}'", text));
-  return index;
+  return Shard{*index, count};
 }
 
 std::string StatusText(const Arguments& arguments, const Summary& summary, double seconds,

@@ -75,7 +75,7 @@ int SayFindings(const std::vector<Finding>& findings, const Summary& summary, bo
   std::vector<std::string> times;
   for (const auto& [activity, seconds] : summary.time)
     times.push_back(Format("{} {:.0f} s", activity, seconds));
-  if (!times.empty()) Say("Time over all jobs: " + Join(times, ", "));
+  if (!times.empty()) Say("CPU time: " + Join(times, ", "));
   Say(Format("\n{} distinct finding{}", findings.size(), findings.size() == 1 ? "" : "s"));
   for (const Finding& finding : findings)
     Say(Format("{:>6}x  {}\n         {}", finding.count, finding.signature, finding.path));

@@ -12,7 +12,8 @@
 
 namespace sieve {
 
-// Holds the latest kCapacity cases, each in a file named after its origin's seed and index.
+// Holds the latest kCapacity cases, each in a file named after its origin's seed and index, and
+// its hash: a campaign that was killed may use an index again.
 class CorpusStore {
  public:
   static constexpr size_t kCapacity = 1024;
@@ -25,10 +26,9 @@ class CorpusStore {
   const std::deque<std::shared_ptr<const Case>>& cases() const { return cases_; }
 
  private:
-  std::filesystem::path PathOf(const Case& stored) const;
-
   std::filesystem::path folder_;
   std::deque<std::shared_ptr<const Case>> cases_;
+  std::deque<std::filesystem::path> paths_;
 };
 
 }  // namespace sieve

@@ -68,6 +68,15 @@ TEST(Signature, KeepsNothingOfAMessageThatVaries) {
                 "ERROR: b.comp:9: 'assign' :  cannot convert from ' temp int' to ' temp uint'"));
 }
 
+TEST(Signature, GivesOneTitleToTheManyWordingsOfAFault) {
+  EXPECT_EQ(
+      NormalizeMessage("ERROR: a.comp:6: '/' :  wrong operand types: no operation '/' exists"),
+      NormalizeMessage("OpStore Pointer <id> '9[%9]'s type does not match Object <id> '4'"));
+  EXPECT_EQ(NormalizeMessage("ERROR: a.comp:3: 'x' : redefinition"), "names clash");
+  EXPECT_EQ(NormalizeMessage("Compute info\n------------\n(0) : error C9999: no registers"),
+            "no registers");
+}
+
 TEST(Signature, NamesWhatTheCaseNeeds) {
   const Symptom wrong = {Verdict::kWrongResult, "spirv-opt --ccp"};
   EXPECT_EQ(SignatureOf(wrong, NeedsOf(Prepared({"v[0] = -(v[1] / 3);"}).run())),

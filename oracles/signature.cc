@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kMaxMessage = 110;
 constexpr size_t kMaxNeeds = 4;
+constexpr std::string_view kNullComponent = "a vector constant with a null component";
 
 // They apply in order.
 const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
@@ -22,13 +23,17 @@ const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
         {R"(^(error|ERROR|SPIRV-Cross threw an exception): )", ""},
         {R"(^(line |\S*:)?\d+: )", ""},
         {R"(^[\d:]*\(\d+\) ?: (fatal )?error( C\d+)?: )", ""},
+        {R"(.*(wrong operand type|cannot convert|non-convertible|[Tt]ype.* (does not|must) match).*)",
+         "types do not match"},
+        {R"(.*(redefinition|redeclar|[Bb]lock name|function cannot take|already contains).*)",
+         "names clash"},
+        {R"(.*(Reserved word|unexpected (?!IDENTIFIER|LEFT|RIGHT|SEMI|EQUAL|COMMA|DOT)\w).*)",
+         "a keyword is out of place"},
+        {R"(^(Compute info|-+)$)", ""},
         {R"("[^"]*")", "T"},
         {R"(\S*/(\S+))", "$1"},
         {R"(<id> )", ""},
-        {R"((wrong operand type).*)", "$1"},
-        {R"(.*(cannot convert|non-convertible).*)", "types do not match"},
         {R"(, expecting .*)", ""},
-        {R"(unexpected (?!IDENTIFIER|LEFT|RIGHT|SEMI|EQUAL|COMMA|DOT)\w+)", "unexpected keyword"},
         {R"('?\d+\[%[^\]]*\]'?|%\w+)", "ID"},
         {R"(: no operation .*| \(or there.*)", ""},
         {R"(^'[^']*' ?: *(?=\w))", ""},
@@ -77,6 +82,14 @@ std::string NeedOf(const Index& index, const Instruction& instruction) {
       return "a call";
     case spv::OpVariable:
       return Word(instruction, 0) == spv::StorageClassPrivate ? "a Private variable" : "";
+    case spv::OpConstantComposite:
+      return std::ranges::any_of(instruction.operands(),
+                                 [&](const Operand& part) {
+                                   return index.OpcodeOf(part.id()) == spv::OpConstantNull &&
+                                          index.OpcodeOf(instruction.type()) == spv::OpTypeVector;
+                                 })
+                 ? std::string(kNullComponent)
+                 : "";
     case spv::OpSpecConstantOp:
       return "constant " + FamilyOf(OpcodeName(Word(instruction, 0)));
     default:
@@ -141,8 +154,8 @@ std::vector<std::string> NeedsOf(const Case& reduced) {
   const auto has = [&](std::string_view need) { return std::ranges::contains(needs, need); };
   const bool has_control_flow = has("a loop") || has("a branch") || has("a switch");
   if (has("a loop") || has("a switch")) std::erase(needs, "a branch");
-  // Where control flow is needed, the arithmetic that is left only steers it or fills it.
-  if (has_control_flow) {
+  // Where control flow or an odd constant is needed, any arithmetic would do beside it.
+  if (has_control_flow || has(kNullComponent)) {
     std::erase_if(needs, [](const std::string& need) {
       return !need.starts_with("a ") &&
              !HasAny(need, {"tomic", "roup", "Image", "Barrier", "Copy", "Ptr"});

@@ -316,8 +316,11 @@ void Decoder::LoosenConstants() {
     // A compiler that ignores the sign of zero may take the two constants for one.
     if (value == 0 && has_negative_zero)
       *scalar = Arithmetic(ledger_, width).Write(Arithmetic::Leaf(value));
-    // GLSL does not say how a decimal literal rounds.
-    if (program_.api != VULKAN && std::isfinite(value) && value != static_cast<float>(value)) {
+    // GLSL does not say how a decimal literal rounds, and lets one at either end of the range
+    // become zero or infinity.
+    const bool is_extreme = value != 0 && (std::abs(value) < 0x1p-126 || std::abs(value) > 0x1p127);
+    if (program_.api != VULKAN && std::isfinite(value) &&
+        (is_extreme || value != static_cast<float>(value))) {
       scalar->note =
           ledger_.Bounded({Certainty::kEstimated, width, 0, std::nextafter(value, -INFINITY),
                            std::nextafter(value, INFINITY)});

@@ -116,6 +116,13 @@ void Ledger::Report(Problem::Kind kind, std::string_view rule, std::string_view 
   }
 }
 
+void Ledger::Void(std::string_view rule, std::string_view more) {
+  // SPIR-V does not say whether a specialization constant that no invocation uses is computed.
+  const bool is_in_constant = site.step && site.step->instruction &&
+                              site.step->instruction->opcode() == spv::OpSpecConstantOp;
+  Report(is_in_constant ? kUnpromised : kUndefinedBehaviour, rule, more);
+}
+
 bool Ledger::HasReported(Problem::Kind kind) const {
   const auto found = problem_of_.find(site.step->instruction);
   return found != problem_of_.end() &&

@@ -78,9 +78,7 @@ class Ledger {
   void Report(Problem::Kind kind, std::string_view rule, std::string_view more = {});
   // Whether such a report on the current instruction would add nothing.
   bool HasReported(Problem::Kind kind) const;
-  void Void(std::string_view rule, std::string_view more = {}) {
-    Report(Problem::Kind::kUndefinedBehaviour, rule, more);
-  }
+  void Void(std::string_view rule, std::string_view more = {});
   [[noreturn]] void GiveUp(Problem::Kind kind, std::string_view rule, std::string_view more = {});
   [[noreturn]] void Unsupported(std::string_view what) {
     GiveUp(Problem::Kind::kUnsupported, what);

@@ -69,6 +69,9 @@ bool EvaluatePacking(const Evaluation& run) {
   const auto relax = [&](const Scalar& scalar, size_t operand) {
     return run.step.is_relaxed ? Relax(scalar, run.TypeIn(operand).shape, run.ledger) : scalar;
   };
+  const bool is_normalized = channel->encoding != kFloat;
+  if (run.api == OPENGL_ES && channel->width == 8 && run.CountOut() == 1)
+    run.ledger.Report(Problem::Kind::kUnpromised, "GLSL ES packs four bytes from mediump floats");
   Scalar packed = run.CountOut() == 1 ? Scalar() : relax(run.In(0), 0);
   for (uint32_t part = 0; part < 32 / channel->width; ++part) {
     const uint32_t shift = part * channel->width;
@@ -79,6 +82,10 @@ bool EvaluatePacking(const Evaluation& run) {
     } else {
       const uint64_t bits = (packed.bits >> shift) & WidthMask(channel->width);
       run.Out(part) = UnpackChannel({bits, run.ledger.Taint(packed.note)}, *channel, run.ledger);
+      // GLSL states no precision for the division.
+      const Arithmetic math(run.ledger, 32);
+      if (run.api != VULKAN && is_normalized)
+        run.Out(part) = math.Write(Arithmetic::Estimate(math.Read(run.Out(part))));
     }
   }
   return true;

@@ -98,10 +98,28 @@ Result<std::vector<Finding>> CampaignFolder::ReadFindings() const {
 }
 
 Result<> CampaignFolder::WriteFinding(Bundle& bundle) const {
-  const std::string name = FolderName(bundle.finding.signature);
+  return Publish(BundleFiles(bundle), bundle.finding);
+}
+
+Result<> CampaignFolder::CopyFinding(Finding& finding) const {
+  std::map<std::string, std::string> files = {{"finding.json", FindingJson(finding)}};
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(finding.path, error)) {
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with('.') || files.contains(name)) continue;
+    Result<std::string> bytes = ReadFile(entry.path());
+    if (!bytes) return Error(bytes.error());
+    files[name] = *std::move(bytes);
+  }
+  return Publish(files, finding);
+}
+
+Result<> CampaignFolder::Publish(const std::map<std::string, std::string>& files,
+                                 Finding& finding) const {
+  const std::string name = FolderName(finding.signature);
   const fs::path unfinished = root_ / ".unfinished" / name;
   const fs::path folder = root_ / "findings" / name;
-  for (const auto& [file, bytes] : BundleFiles(bundle)) {
+  for (const auto& [file, bytes] : files) {
     if (auto written = WriteFile(unfinished / file, bytes); !written) return written;
   }
   try {
@@ -114,7 +132,7 @@ Result<> CampaignFolder::WriteFinding(Bundle& bundle) const {
   } catch (const fs::filesystem_error& error) {
     return Error(Format("{}: {}", folder.string(), error.code().message()));
   }
-  bundle.finding.path = folder.string();
+  finding.path = folder.string();
   return {};
 }
 

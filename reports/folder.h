@@ -22,6 +22,8 @@ class CampaignFolder {
   const std::filesystem::path& root() const { return root_; }
   CampaignFolder Shard(uint32_t index) const;
   std::filesystem::path Corpus() const { return root_ / "corpus"; }
+  // Failing cases, from the moment that they are met until their triage ends.
+  std::filesystem::path Waiting() const { return root_ / "waiting"; }
 
   // Makes the folder, and keeps other processes from locking it until this one ends.
   Result<> Lock() const;
@@ -30,6 +32,8 @@ class CampaignFolder {
   Result<std::vector<Finding>> ReadFindings() const;
   // Sets the path. A finding of the same signature that is there already stays. Not thread-safe.
   Result<> WriteFinding(Bundle& bundle) const;
+  // The same, for a finding whose path is in another folder.
+  Result<> CopyFinding(Finding& finding) const;
   // Rewrites finding.json alone.
   static Result<> UpdateFinding(const Finding& finding);
 
@@ -38,6 +42,8 @@ class CampaignFolder {
   Result<> WriteSummary(const Summary& summary) const;
 
  private:
+  Result<> Publish(const std::map<std::string, std::string>& files, Finding& finding) const;
+
   std::filesystem::path root_;
 };
 

@@ -26,8 +26,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, signature, verdict, tar
                                                 original_instructions, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary::Yield, cases, novel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary::Sample, seconds, cases, features, findings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary, seed, cases, seconds, findings, digest,
-                                                verdicts, mutators, time, timeline)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary, seed, resumptions, cases, seconds,
+                                                findings, digest, verdicts, mutators, time,
+                                                timeline)
 // NOLINTEND(readability-identifier-naming)
 
 namespace {

@@ -63,6 +63,8 @@ struct Summary {
   };
 
   uint64_t seed = 0;
+  // How often the campaign has been resumed.
+  uint64_t resumptions = 0;
   uint64_t cases = 0;
   double seconds = 0;
   uint64_t findings = 0;
@@ -71,7 +73,7 @@ struct Summary {
   // By target, then by verdict.
   std::map<std::string, std::map<std::string, uint64_t>> verdicts;
   std::map<std::string, Yield> mutators;
-  // Seconds over all jobs, by activity.
+  // CPU seconds over all jobs and their workers, by activity.
   std::map<std::string, double> time;
   std::vector<Sample> timeline;
 };

@@ -172,6 +172,10 @@ Reason WhyNotGlsl(const Stage& stage, const Dialect& dialect, const Module& modu
       return "GLSL ES has no ARB extensions for ballots and votes";
     }
   }
+  if (dialect.is_es && (AnyInPreamble(module, spv::OpCapability, 0, spv::CapabilityImage1D) ||
+                        AnyInPreamble(module, spv::OpCapability, 0, spv::CapabilitySampled1D))) {
+    return "GLSL ES has no 1D images";
+  }
   if (!dialect.is_vulkan && Prints(module)) return "only GLSL for Vulkan has DebugPrintf";
   return WhyNotGlslInstructions(module);
 }

@@ -67,7 +67,9 @@ Response Workers::Ask(const std::vector<std::string>& arguments, const Request& 
                       double seconds) {
   std::unique_ptr<WorkerProcess>& process = processes_[arguments];
   if (!process) process = std::make_unique<WorkerProcess>(arguments);
-  return process->Ask(request, {seconds, options_.memory_bytes});
+  Response response = process->Ask(request, {seconds, options_.memory_bytes, options_.should_stop});
+  time_.under_test += response.result().cpu_seconds();
+  return response;
 }
 
 Response Workers::AskCompiler(const Request& request) {
@@ -79,7 +81,8 @@ Response Workers::AskCompiler(const Request& request) {
     const double allowed = stage.kind() == Stage::ZIG ? 10 * seconds : seconds;
     Response response;
     *response.mutable_result() =
-        RunProgram(stage, request.input(), {allowed, options_.memory_bytes});
+        RunProgram(stage, request.input(), {allowed, options_.memory_bytes, options_.should_stop});
+    time_.under_test += response.result().cpu_seconds();
     return response;
   }
   // glslang is slow to start, so it has a worker that the others' crashes do not end.
@@ -106,7 +109,10 @@ StageResult Workers::Compile(const Stage& stage, const Artifact& input) {
 }
 
 StageResult Workers::Validate(const Artifact& spirv) {
-  return Compile(MakeStage(Stage::SPIRV_VAL), spirv);
+  StageResult result = Compile(MakeStage(Stage::SPIRV_VAL), spirv);
+  time_.under_test -= result.cpu_seconds();
+  time_.validating += result.cpu_seconds();
+  return result;
 }
 
 std::string Workers::Version(const Stage& stage) {

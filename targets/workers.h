@@ -3,12 +3,14 @@
 #ifndef TARGETS_WORKERS_H_
 #define TARGETS_WORKERS_H_
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "cases/result.h"
+#include "targets/process/process.h"
 #include "targets/worker.pb.h"
 
 namespace sieve {
@@ -22,6 +24,14 @@ struct WorkerOptions {
   uint64_t memory_bytes = 4ULL << 30;
   // Runs Vulkan under the validation layer; a message from it makes the result MISUSED.
   bool validate_vulkan = false;
+  // While it holds, a stage that takes more than two seconds throws Abandoned.
+  std::function<bool()> should_stop;
+};
+
+// CPU seconds so far.
+struct WorkerTime {
+  double under_test = 0;
+  double validating = 0;
 };
 
 struct DeviceList {
@@ -43,6 +53,7 @@ class Workers {
   ~Workers();
 
   const WorkerOptions& options() const { return options_; }
+  const WorkerTime& time() const { return time_; }
 
   // Runs a compiler or a validator, with CompleteFlags. SPIR-V for a compiler must be valid.
   // To compare validators, run the stage, and a copy of it without its program.
@@ -85,6 +96,7 @@ class Workers {
   Result<Device> FindDevice(const Stage& back_end);
 
   WorkerOptions options_;
+  WorkerTime time_;
   // By their arguments.
   std::map<std::vector<std::string>, std::unique_ptr<WorkerProcess>> processes_;
 };

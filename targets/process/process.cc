@@ -22,6 +22,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::chrono::nanoseconds kCheckInterval = 50ms;
+constexpr double kSecondsOnceStopped = 2;
 constexpr size_t kKeptBytes = 64 << 10;
 constexpr uint64_t kMaxPrintedBytes = 256 << 20;
 constexpr int kLifelineDescriptor = kChannelDescriptor + 1;
@@ -178,6 +179,10 @@ void Process::CheckLimits() {
   } else if (usage_.ChargedSeconds() > limits_.seconds) {
     broken_limit_ =
         MakeResult(StageResult::HUNG, Format("no result after {:.3g} seconds", limits_.seconds));
+  } else if (usage_.ChargedSeconds() > kSecondsOnceStopped && limits_.should_stop &&
+             limits_.should_stop()) {
+    End();
+    throw Abandoned();
   }
 }
 

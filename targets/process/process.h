@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,7 +21,12 @@ namespace sieve {
 struct ProcessLimits {
   double seconds;
   uint64_t memory_bytes;
+  // As in WorkerOptions.
+  std::function<bool()> should_stop;
 };
+
+// Thrown by whatever waits for a slow task once `should_stop` holds. The process has been killed.
+struct Abandoned {};
 
 // It has a session of its own, so Ctrl-C does not reach it. It and all that it starts are killed
 // with this object, or by the kernel if this process dies first.
