@@ -113,8 +113,8 @@ TEST(Judge, HoldsGlToNoMoreThanGlslPromises) {
               Certainty::kEstimated)
         << body;
   }
-  EXPECT_THAT(Judged({"v[0] = int(packUnorm4x8(vec4(f[1])));"}, "gles"),
-              Is("inconclusive", "mediump"));
+  Subject packing = Prepared({"v[0] = int(packUnorm4x8(vec4(f[1])));"});
+  EXPECT_EQ(packing.Expect({.api = OPENGL_ES}).problems.at(0).kind, Problem::Kind::kUnpromised);
   EXPECT_THAT(Judged(Prepared(ParseCase("#version 450\n"
                                         "layout(binding = 0, r32i) uniform iimage1D line;\n"
                                         "void main() { imageStore(line, 1, ivec4(7)); }",
@@ -128,7 +128,7 @@ TEST(Judge, LetsAnUnusedConstantBeUndefined) {
       "layout(constant_id = 0) const int kZero = 0; const int kBad = 1 / kZero;";
   EXPECT_THAT(Judged({"v[0] = kBad;", constants}), Is("undefined", ""));
   EXPECT_THAT(Judged({"if (v[1] == 0) v[0] = kBad;", constants}),
-              Is("inconclusive", "division by zero"));
+              Is("pass", "not promised: division by zero"));
 }
 
 TEST(Judge, BlamesGlslangForWhatItFoldsWrongly) {
