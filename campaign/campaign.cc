@@ -232,6 +232,7 @@ Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
   for (const NamedTarget& named : options.targets) {
     Result<Profile> profile = ProfileFor(named.target, *workers);
     if (!profile) return Error(profile.error());
+    profile->instructions = options.instructions;
     profiles.push_back(*std::move(profile));
   }
   auto seeds = LoadSeeds(options.seed_paths, *workers, options.notify);

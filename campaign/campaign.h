@@ -26,6 +26,8 @@ struct CampaignOptions {
   std::optional<uint64_t> cases;
   std::optional<double> seconds;
   uint32_t jobs = 1;
+  // As in Profile.
+  uint32_t instructions = 0;
   std::optional<Shard> shard;
   // Signatures to mute.
   std::set<std::string> known;

@@ -1,6 +1,7 @@
 #include "campaign/round.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "campaign/choose.h"
 #include "campaign/cpu_time.h"
@@ -51,19 +52,19 @@ bool HasOneResult(const Case& run) {
 
 // For a seed that the reference cannot run: the variant must give what the driver makes of the
 // original, provided that it makes the same of it twice.
-std::optional<Case> ExpectingOriginal(const MadeCase& made, const Target& target,
-                                      Workers& workers) {
-  if (HasExpectations(made.made) || !HasOneResult(*made.original)) return std::nullopt;
-  const std::optional<Outputs> first = Rejudge(*made.original, target, workers).outputs;
-  const std::optional<Outputs> second = Rejudge(*made.original, target, workers).outputs;
+std::optional<Case> ExpectingOriginal(const Case& variant, const Case& original,
+                                      const Target& target, Workers& workers) {
+  if (HasExpectations(variant) || !HasOneResult(original)) return std::nullopt;
+  const std::optional<Outputs> first = Rejudge(original, target, workers).outputs;
+  const std::optional<Outputs> second = Rejudge(original, target, workers).outputs;
   if (!first || !second || first->SerializeAsString() != second->SerializeAsString() ||
-      made.made.resources_size() != made.original->resources_size() ||
-      made.made.commands_size() != made.original->commands_size()) {
+      variant.resources_size() != original.resources_size() ||
+      variant.commands_size() != original.commands_size()) {
     return std::nullopt;
   }
   return WithExpectations(
-      made.made, {.outputs = *first,
-                  .uncertainties = std::vector<std::vector<Uncertainty>>(first->snapshots_size())});
+      variant, {.outputs = *first,
+                .uncertainties = std::vector<std::vector<Uncertainty>>(first->snapshots_size())});
 }
 
 // What to give the target in place of the case itself, if anything.
@@ -73,7 +74,9 @@ std::optional<Case> VariantFor(const Target& target, const MadeCase& made, Subje
   if (first == Stage::SPIRV_VAL)
     return random.OneIn(2) ? BreakOneRule(subject.run(), random) : std::nullopt;
   if (made.original)
-    return IsDriver(target.stages.back()) ? ExpectingOriginal(made, target, workers) : std::nullopt;
+    return IsDriver(target.stages.back())
+               ? ExpectingOriginal(subject.run(), *made.original, target, workers)
+               : std::nullopt;
   const bool may_optimize =
       first != Stage::SPIRV_OPT && first != Stage::REFERENCE && first != Stage::PROGRAM;
   return may_optimize && random.OneIn(5) ? Optimized(subject, random, workers) : std::nullopt;
@@ -119,8 +122,11 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
   }
   bool is_keepable = made.expected.IsConclusive() && instructions <= kLargestKept;
   round.making_seconds = ThreadSeconds() - start;
-  // A fault of the mutators must not become a finding.
-  Subject subject = Subject::Prepare(made.made, workers);
+  // The mutators make valid cases, but a fault of theirs must neither reach a driver nor become a
+  // finding. For compilers it is enough to check those that fail.
+  bool is_checked = std::ranges::any_of(profiles, &Profile::ends_in_driver);
+  Subject subject(std::move(made.made));
+  if (is_checked) subject.Validate(workers);
   subject.set_step_limit(kLongestCase);
   if (made.expected.IsConclusive()) subject.Remember(profile.reference, std::move(made.expected));
   const uint64_t choices = random.Bits();
@@ -136,6 +142,8 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
     judged.set_step_limit(kLongestCase);
     Ruling ruling = Judge(judged, target, workers);
     if (ruling.is_misuse) return Error(ruling.detail);
+    if (IsFinding(ruling.verdict) && !std::exchange(is_checked, true)) subject.Validate(workers);
+    if (IsFinding(ruling.verdict) && subject.obstacle()) ruling = *subject.obstacle();
     round.feedback.verdicts.emplace_back(name, ruling.verdict);
     is_keepable &= !IsFinding(ruling.verdict) && !subject.obstacle();
     for (const Stage& stage : ruling.changed_by) {
@@ -147,7 +155,8 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
         Mix(HashText(KeyOf(SymptomOf(ruling, workers))), static_cast<uint64_t>(ruling.verdict)));
     round.failures.emplace_back(name, Failure{judged.run(), target, std::move(ruling)});
   }
-  if (is_keepable) round.feedback.keepable = std::make_shared<const Case>(std::move(made.made));
+  if (is_keepable)
+    round.feedback.keepable = std::make_shared<const Case>(std::move(subject).TakeCase());
   return round;
 }
 

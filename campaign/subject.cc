@@ -92,6 +92,8 @@ Subject Subject::Prepare(Case read, Workers& workers, const Inputs& inputs) {
   return subject;
 }
 
+void Subject::Validate(Workers& workers) { obstacle_ = Prepare(run_, workers).obstacle_; }
+
 bool Subject::IsCompiled() const {
   return std::ranges::all_of(run_.modules(), [](const Module& one) { return one.version() != 0; });
 }

@@ -23,6 +23,9 @@ class Subject {
   explicit Subject(Case valid) : run_(std::move(valid)) {}
 
   const Case& run() const { return run_; }
+  Case TakeCase() && { return std::move(run_); }
+  // For a subject that was taken on trust: finds any obstacle after all.
+  void Validate(Workers& workers);
   // Why the case cannot run, if it cannot.
   const std::optional<Ruling>& obstacle() const { return obstacle_; }
   // Whether each module has SPIR-V, valid or not.

@@ -33,6 +33,7 @@ struct Arguments {
   std::optional<double> timeout;
   std::optional<uint64_t> cases;
   std::optional<uint64_t> seed;
+  uint32_t instructions = 0;
   std::string shard;
 
   std::vector<std::string> inputs;

@@ -43,6 +43,7 @@ int FuzzCommand(const Arguments& arguments) {
       .cases = arguments.cases,
       .seconds = arguments.seconds,
       .jobs = arguments.jobs,
+      .instructions = arguments.instructions,
       .shard = *shard,
       .known = *known,
       .workers = WorkerOptionsOf(arguments),

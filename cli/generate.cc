@@ -19,7 +19,8 @@ int GenerateCommand(const Arguments& arguments) {
   const uint64_t seed = arguments.seed.value_or(std::random_device()());
   for (uint64_t index = 0; index < *arguments.cases; ++index) {
     Random random(Mix(seed, index));
-    const MadeCase made = MakeNumberedCase(seed, index, random, {}, *seeds);
+    const MadeCase made =
+        MakeNumberedCase(seed, index, random, {.instructions = arguments.instructions}, *seeds);
     // Other runners have other subgroup sizes.
     const bool checks_itself = arguments.format == "amber" && made.expected.IsConclusive() &&
                                !made.expected.uses_subgroups;

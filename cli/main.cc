@@ -188,6 +188,12 @@ class CommandLine {
     CLI::App& generate =
         Add("generate", GenerateCommand, "Write cases without judging them",
             {"--cases 100 --out cases", "--cases 1000 --seed 7 --format spv --out modules"});
+    for (CLI::App* maker : {&fuzz, &generate}) {
+      maker
+          ->add_option("--instructions", arguments_.instructions,
+                       "The size of fresh cases (default: each draws its own)")
+          ->check(CLI::Range(50, 50'000));
+    }
     generate.add_option("--cases", arguments_.cases, "How many")
         ->required()
         ->check(CLI::NonNegativeNumber);

@@ -44,12 +44,14 @@ Response WorkerProcess::Ask(const Request& request, const ProcessLimits& limits)
     }
     process_->BeginTask(limits);
     if (SendMessage(socket_, request, await) && ReceiveMessage(socket_, response, await)) {
+      reported_seconds_ += response.result().cpu_seconds();
       if (response.is_spent()) Stop();
       break;
     }
     process_->AwaitEnd();
     response.Clear();
     *response.mutable_result() = WhySilent();
+    response.mutable_result()->set_cpu_seconds(process_->cpu_seconds() - reported_seconds_);
     const bool proves_nothing = process_->WasKilledFromOutside();
     Stop();
     if (!proves_nothing) break;
@@ -76,6 +78,7 @@ Result<> WorkerProcess::Start() {
 
 void WorkerProcess::Stop() {
   process_.reset();
+  reported_seconds_ = 0;
   if (socket_ >= 0) close(std::exchange(socket_, -1));
 }
 

@@ -27,6 +27,8 @@ class WorkerProcess {
 
   std::vector<std::string> command_;
   std::unique_ptr<Process> process_;
+  // The CPU time of the answers so far. A worker that dies is charged with the rest.
+  double reported_seconds_ = 0;
   int socket_ = -1;
 };
 

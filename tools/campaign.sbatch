@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Usage: sbatch --array=0-N [SBATCH FLAGS] tools/campaign.sbatch --out SHARED [FUZZ ARGUMENTS]
+# Runs one shard in each task. $SPIRV_SIEVE names the program, if it is not on PATH.
+#SBATCH --job-name=spirv-sieve
+#SBATCH --requeue
+#SBATCH --open-mode=append
+#SBATCH --signal=B:TERM@60
+set -u
+
+readonly most_requeues=20
+shard=${SLURM_ARRAY_TASK_ID:?submit this script with sbatch --array}/$((SLURM_ARRAY_TASK_MAX + 1))
+
+# Slurm warns only the script that its time is up.
+trap 'kill -TERM "$campaign"' TERM
+"${SPIRV_SIEVE:-spirv-sieve}" fuzz --shard "$shard" --jobs "${SLURM_CPUS_PER_TASK:-1}" "$@" &
+campaign=$!
+wait "$campaign"
+# The first wait ends early on a signal, and this one gives the same status if it did not.
+wait "$campaign"
+status=$?
+
+# The shard resumes from its folder.
+if ((status > 128 && ${SLURM_RESTART_COUNT:-0} < most_requeues)); then
+  scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
+fi
+# Findings are no failure of the job.
+exit $((status == 1 ? 0 : status))
