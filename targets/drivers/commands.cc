@@ -25,11 +25,14 @@ class Contents {
   }
 
   const std::string& Read(uint32_t resource) {
-    Copies& copies = copies_[resource];
-    if (!std::exchange(copies.on_host, true) && !IsMultisample(resource)) {
-      executor_.Download({resource, copies.on_device[1]}, copies.bytes);
-    }
-    return copies.bytes;
+    if (StartDownload(resource)) executor_.Finish();
+    return copies_[resource].bytes;
+  }
+
+  // Waits only once: on a GPU that many jobs share, each wait is long.
+  void DownloadAll() {
+    for (uint32_t resource = 0; resource < copies_.size(); ++resource) StartDownload(resource);
+    executor_.Finish();
   }
 
   void Write(uint32_t resource, uint64_t offset, std::string_view data) {
@@ -69,6 +72,13 @@ class Contents {
     return run_.resources(resource).image().samples() > 1;
   }
 
+  bool StartDownload(uint32_t resource) {
+    Copies& copies = copies_[resource];
+    if (std::exchange(copies.on_host, true) || IsMultisample(resource)) return false;
+    executor_.Download({resource, copies.on_device[1]}, copies.bytes);
+    return true;
+  }
+
   void Supply(Storage storage) {
     bool& is_there = copies_[storage.resource].on_device[storage.is_image];
     if (!is_there && !IsMultisample(storage.resource)) {
@@ -98,6 +108,7 @@ Outputs RunCommands(const Case& run, Executor& executor) {
   uint64_t snapshot_bytes = 0;
   const auto take_snapshot = [&] {
     Snapshot& snapshot = *outputs.add_snapshots();
+    contents.DownloadAll();
     for (int resource = 0; resource < run.resources_size(); ++resource) {
       snapshot_bytes += run.resources(resource).contents().size();
       CheckLimit(snapshot_bytes, kMaxSnapshotBytes, "the limit on the bytes of all snapshots");
@@ -116,7 +127,6 @@ Outputs RunCommands(const Case& run, Executor& executor) {
     }
   }
   take_snapshot();
-  executor.Finish();
   return outputs;
 }
 

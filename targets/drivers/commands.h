@@ -29,7 +29,7 @@ class Executor {
   virtual ~Executor() = default;
 
   virtual void Upload(Storage storage, std::string_view contents) = 0;
-  // `contents` has the resource's size.
+  // `contents` has the resource's size, and may not be filled until Finish.
   virtual void Download(Storage storage, std::string& contents) = 0;
   virtual void Launch(const Dispatch& dispatch, std::string_view push_constants) = 0;
   // Waits until everything has run.

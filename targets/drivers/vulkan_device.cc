@@ -1,11 +1,14 @@
 #include "targets/drivers/vulkan_device.h"
 
+#include <algorithm>
+
 #include "cases/text.h"
 
 namespace sieve::vulkan {
 namespace {
 
 constexpr uint32_t kMaxRecorded = 256;
+constexpr uint64_t kPoolBytes = 4 << 20;
 constexpr uint64_t kSmallestStaging = 1 << 20;
 // A multiple of every texel size.
 constexpr uint64_t kStagingAlignment = 96;
@@ -95,15 +98,26 @@ VkDeviceMemory Device::Allocate(const VkMemoryRequirements& requirements,
   ThrowUnsupported("the device has no memory of the right type");
 }
 
-VkBuffer Device::CreateBuffer(uint64_t size, VkBufferUsageFlags usage, Cleanups& owner) const {
+VkBuffer Device::CreateBuffer(uint64_t size, VkBufferUsageFlags usage, Cleanups& owner) {
   VkBuffer buffer = Create(
       vkCreateBuffer, vkDestroyBuffer,
       {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage | kCopied},
       owner);
   VkMemoryRequirements requirements;
   vkGetBufferMemoryRequirements(device_, buffer, &requirements);
-  VkDeviceMemory memory = Allocate(requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, owner);
-  Verify(vkBindBufferMemory(device_, buffer, memory, 0), "vkBindBufferMemory");
+  constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  const uint64_t offset =
+      (pool_offset_ + requirements.alignment - 1) & ~(requirements.alignment - 1);
+  if (offset + requirements.size > kPoolBytes) {
+    Verify(vkBindBufferMemory(device_, buffer, Allocate(requirements, 0, kLocal, owner), 0),
+           "vkBindBufferMemory");
+    return buffer;
+  }
+  VkDeviceMemory& pool = pools_[requirements.memoryTypeBits];
+  if (pool == VK_NULL_HANDLE)
+    pool = Allocate({kPoolBytes, 0, requirements.memoryTypeBits}, 0, kLocal, cleanups_);
+  pool_offset_ = offset + requirements.size;
+  Verify(vkBindBufferMemory(device_, buffer, pool, offset), "vkBindBufferMemory");
   return buffer;
 }
 
@@ -171,11 +185,15 @@ void Device::Flush() {
   Verify(vkQueueSubmit(queue_, 1, &submit, fence_), "vkQueueSubmit");
   Verify(vkWaitForFences(device_, 1, &fence_, VK_TRUE, UINT64_MAX), "vkWaitForFences");
   Verify(vkResetFences(device_, 1, &fence_), "vkResetFences");
+  for (const auto& [bytes, contents] : std::exchange(awaited_, {}))
+    std::copy_n(bytes, contents->size(), contents->data());
 }
 
 void Device::Abandon() {
   staging_.offset = 0;
   recorded_ = 0;
+  awaited_.clear();
+  pool_offset_ = 0;
   vkResetCommandBuffer(commands_, 0);
 }
 

@@ -5,6 +5,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <map>
 #include <memory>
 #include <string_view>
 
@@ -35,8 +36,8 @@ class Device {
     return made;
   }
 
-  // These are in the device's own memory.
-  VkBuffer CreateBuffer(uint64_t size, VkBufferUsageFlags usage, Cleanups& owner) const;
+  // These are in the device's own memory, which is theirs until the case ends.
+  VkBuffer CreateBuffer(uint64_t size, VkBufferUsageFlags usage, Cleanups& owner);
   VkImage CreateImage(const VkImageCreateInfo& info, Cleanups& owner) const;
 
   // Host memory that the device can copy to and from. It is good until the next Stage() after a
@@ -47,12 +48,15 @@ class Device {
     char* bytes;
   };
   Staged Stage(uint64_t size);
+  void CollectOnFlush(const Staged& staged, std::string& contents) {
+    awaited_.emplace_back(staged.bytes, &contents);
+  }
 
   // For one more command, which will see all that the earlier ones wrote.
   VkCommandBuffer Record();
   // Runs what was recorded, and waits.
   void Flush();
-  // Drops what was recorded.
+  // Drops what was recorded, at the end of a case.
   void Abandon();
 
  private:
@@ -72,6 +76,12 @@ class Device {
   std::unique_ptr<Cleanups> staging_owner_;
   Staged staging_ = {};
   uint64_t staging_size_ = 0;
+  std::vector<std::pair<const char*, std::string*>> awaited_;
+
+  // Small buffers share one allocation, since allocating takes a lock of the whole driver. The key
+  // is the types of memory that they allow.
+  std::map<uint32_t, VkDeviceMemory> pools_;
+  uint64_t pool_offset_ = 0;
 };
 
 }  // namespace sieve::vulkan

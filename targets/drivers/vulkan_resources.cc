@@ -240,8 +240,7 @@ void Resources::Download(Storage storage, std::string& contents) {
     const VkBufferCopy copy = {0, staged.offset, contents.size()};
     vkCmdCopyBuffer(device_.Record(), buffers_.at(storage.resource), staged.buffer, 1, &copy);
   }
-  device_.Flush();
-  std::memcpy(contents.data(), staged.bytes, contents.size());
+  device_.CollectOnFlush(staged, contents);
 }
 
 }  // namespace sieve::vulkan
