@@ -7,7 +7,7 @@
 #include "campaign/cpu_time.h"
 #include "campaign/finding_log.h"
 #include "cases/text.h"
-#include "reports/folder.h"
+#include "reports/html.h"
 
 namespace sieve {
 namespace {
@@ -70,6 +70,8 @@ class Campaign {
     }
     jobs.clear();
     if (const Result<> flushed = schedule_.Flush(); !flushed) Fail(flushed.error());
+    // The last page is written whatever it costs.
+    html_ = FreshHtml(folder_);
     Save(Summarize());
     if (error_) return Error(*error_);
     const std::string waiting = folder_.Waiting().string();
@@ -199,7 +201,10 @@ class Campaign {
   }
 
   void Save(const Summary& summary) {
-    const Result<> saved = log_.Save().and_then([&] { return folder_.WriteSummary(summary); });
+    const Result<> saved =
+        log_.Save().and_then([&] { return folder_.WriteSummary(summary); }).and_then([&] {
+          return html_.Refresh(log_.Findings(), summary);
+        });
     if (!saved) Fail(saved.error());
   }
 
@@ -209,6 +214,7 @@ class Campaign {
   const std::vector<Profile> profiles_;
   Schedule& schedule_;
   FindingLog& log_;
+  FreshHtml html_{folder_};
   const Clock::time_point start_ = Clock::now();
   Clock::time_point end_ = Clock::time_point::max();
   std::atomic<uint32_t> running_ = 0;

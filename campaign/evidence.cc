@@ -8,6 +8,7 @@
 #include "oracles/expectations.h"
 #include "oracles/outputs.h"
 #include "reports/plain_text.h"
+#include "reports/values.h"
 #include "targets/flags.h"
 #include "targets/gl_lowering.h"
 
@@ -137,6 +138,40 @@ void Rerun(const Failure& failure, uint32_t reruns, Workers& used, Finding& find
                        : "The failure is flaky, or needs earlier cases in the same process.";
 }
 
+using Agreement = std::map<std::string, std::string>;
+
+Agreement AskDevices(const Ruling& ruling, Subject& subject, Workers& workers) {
+  Agreement agreement;
+  agreement[ToolOf(ruling.blamed, workers)] = VerdictName(ruling.verdict);
+  for (const DeviceInfo& device : workers.ListDevices().devices) {
+    std::string name = ToolOf(device.stage(), workers);
+    if (agreement.contains(name)) name += ", " + device.driver();
+    if (workers.Version(device.stage()) == workers.Version(ruling.blamed) &&
+        device.stage().kind() == ruling.blamed.kind())
+      continue;
+    agreement[name] = VerdictName(Judge(subject, {{device.stage()}}, workers).verdict);
+  }
+  return agreement;
+}
+
+// Whether the built-in release shares the fault of someone's build tells a regression from an old
+// fault.
+Agreement AskReleases(const Failure& failure, Workers& workers) {
+  const Stage& blamed = failure.ruling.blamed;
+  if (blamed.program().empty() || blamed.kind() >= Stage::PROGRAM ||
+      failure.ruling.verdict == Verdict::kHang)
+    return {};
+  Target built_in = failure.target;
+  for (Stage& stage : built_in.stages) {
+    if (stage.kind() == blamed.kind()) stage.clear_program();
+  }
+  const Ruling other = Rejudge(failure.run, built_in, workers);
+  if (other.is_misuse) return {};
+  return {{ToolName(blamed) + ", as tested", std::string(VerdictName(failure.ruling.verdict))},
+          {Format("{}, built in ({})", ToolName(blamed), workers.Version(MakeStage(blamed.kind()))),
+           std::string(VerdictName(other.verdict))}};
+}
+
 // The case as the GL driver got it.
 Case ForGl(const Case& run, const Stage& translator, Workers& workers) {
   Case lowered = LowerForGl(run).value_or(Case());
@@ -172,6 +207,8 @@ Bundle GatherEvidence(const Failure& original, const Failure& reduced, const std
   bundle.original.set_target(TargetText(original.target));
   if (!subject.obstacle() && HasOutputs(subject.Expect(options))) {
     bundle.self_checking = WithExpectations(subject.run(), subject.Expect(options));
+    if (ruling.verdict == Verdict::kWrongResult && ruling.outputs)
+      bundle.values = ValuesJson(subject.run(), subject.Expect(options), *ruling.outputs);
   }
   Finding& finding =
       bundle.finding = {.signature = SignatureOf(reduced, workers),
@@ -194,21 +231,12 @@ Bundle GatherEvidence(const Failure& original, const Failure& reduced, const std
   const std::optional<Module> before = ModuleOf(ruling.input);
   const std::optional<Module> after = ModuleOf(ruling.output);
   if (before && after) finding.diff = LineDiff(Disassemble(*before), Disassemble(*after));
-  if (reruns > 0) Rerun(reduced, reruns, workers, finding);
-  if (!IsDriver(ruling.blamed)) return bundle;
-
-  if (ruling.culprits.stages.size() > 1)
+  if (IsDriver(ruling.blamed) && ruling.culprits.stages.size() > 1)
     bundle.for_gl = ForGl(bundle.self_checking, ruling.culprits.stages[0], workers);
-  finding.agreement[ToolOf(ruling.blamed, workers)] = VerdictName(ruling.verdict);
   if (reruns == 0) return bundle;
-  for (const DeviceInfo& device : workers.ListDevices().devices) {
-    std::string name = ToolOf(device.stage(), workers);
-    if (finding.agreement.contains(name)) name += ", " + device.driver();
-    if (workers.Version(device.stage()) == workers.Version(ruling.blamed) &&
-        device.stage().kind() == ruling.blamed.kind())
-      continue;
-    finding.agreement[name] = VerdictName(Judge(subject, {{device.stage()}}, workers).verdict);
-  }
+  Rerun(reduced, reruns, workers, finding);
+  finding.agreement = IsDriver(ruling.blamed) ? AskDevices(ruling, subject, workers)
+                                              : AskReleases(reduced, workers);
   return bundle;
 }
 

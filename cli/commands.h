@@ -19,6 +19,7 @@ struct Arguments {
   std::vector<std::string> paths;
   std::vector<std::string> targets;
   std::vector<std::string> command;
+  std::vector<std::string> baselines;
   std::string out;
   std::string known;
   std::string junit;

@@ -28,6 +28,10 @@ Target ChooseFlagsFor(const Case& run, const Target& target, Workers& workers);
 // A line on stdout, or on stderr. Control characters become text.
 void Say(std::string_view line);
 void Tell(std::string_view line);
+// A line on stdout that starts with a label, which a terminal shows in colour unless NO_COLOR is
+// set.
+enum class Tone : uint8_t { kGood, kNeutral, kBad };
+void SayLabelled(std::string_view label, Tone tone, std::string_view rest);
 // On a terminal, a line on stderr that the next one replaces; in a log, a plain line now and then.
 void ShowStatus(std::string_view line);
 // Tells the error, and returns the exit status.

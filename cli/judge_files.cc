@@ -148,8 +148,13 @@ class FileJudge {
 
   void SayInWords(const Judged& judged) const {
     const Outcome& outcome = judged.outcome;
-    Say(Format("{:<14} {} [{}]{}", VerdictName(outcome.judgement.verdict), outcome.path,
-               outcome.target, outcome.is_known ? " (known)" : ""));
+    const Verdict verdict = outcome.judgement.verdict;
+    const Tone tone = verdict == Verdict::kPass                 ? Tone::kGood
+                      : IsFinding(verdict) && !outcome.is_known ? Tone::kBad
+                                                                : Tone::kNeutral;
+    SayLabelled(
+        Format("{:<14}", VerdictName(verdict)), tone,
+        Format(" {} [{}]{}", outcome.path, outcome.target, outcome.is_known ? " (known)" : ""));
     for (const std::string_view line : SplitAt(outcome.judgement.detail, '\n'))
       Say(Format("    {}", line));
     for (const std::string& line : judged.shown) Say("    " + line);

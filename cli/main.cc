@@ -83,6 +83,10 @@ class CommandLine {
         .add_option("-j,--jobs", arguments_.jobs,
                     "How many cases to work on at once (default: the cores)")
         ->check(CLI::Range(1, 1024));
+    AddTimeout(command);
+  }
+
+  void AddTimeout(CLI::App& command) {
     AddDuration(command, "--timeout", arguments_.timeout,
                 "When a stage counts as hung (default: 10s; 30s for a driver)");
   }
@@ -227,11 +231,25 @@ class CommandLine {
       AddInputs(*command);
     }
 
-    CLI::App& report =
-        Add("report", ReportCommand, "Merge campaign folders, and list their findings",
-            {"sieve-out", "monday tuesday --junit findings.xml"});
-    report.add_option("DIR", arguments_.paths, "Folders that fuzz or triage wrote")->required();
+    CLI::App& report = Add(
+        "report", ReportCommand, "Merge or compare campaigns, as text, HTML, SARIF or JUnit",
+        {"sieve-out", "monday tuesday --html report.html --sarif report.sarif --junit report.xml",
+         "tonight --baseline last-night --html changes.html",
+         "--baseline sieve-out -t '~/new-release/spirv-opt'"});
+    report.add_option("DIR", arguments_.paths, "Folders that fuzz or triage wrote");
+    report.add_option("--html", arguments_.html, "Write one self-contained page to this file");
+    report.add_option("--sarif", arguments_.sarif, "Write the findings to this SARIF 2.1.0 file");
     report.add_option("--junit", arguments_.junit, "Write the findings to this JUnit XML file");
+    report
+        .add_option("--baseline", arguments_.baselines,
+                    "An earlier campaign to compare with. Its findings that DIR lacks are run "
+                    "again, and only new ones fail the command")
+        ->allow_extra_args(false);
+    report
+        .add_option("-t,--target", arguments_.targets,
+                    "The release to run those on (default: the targets of DIR)")
+        ->allow_extra_args(false);
+    AddTimeout(report);
     AddReporting(report);
   }
 

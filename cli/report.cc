@@ -1,24 +1,61 @@
-#include "cases/text.h"
+#include "campaign/replay.h"
 #include "cli/common.h"
 #include "formats/files.h"
+#include "reports/html.h"
 #include "reports/junit.h"
 #include "reports/merge.h"
+#include "reports/sarif.h"
 
 namespace sieve {
+namespace {
+
+// Those that -t names, or else those of the campaign that can run here.
+Result<std::vector<NamedTarget>> ReleasesOf(const Arguments& arguments, const Summary& summary) {
+  if (!arguments.targets.empty()) return TargetsOf(arguments);
+  std::vector<NamedTarget> releases;
+  for (const std::string& name : std::views::keys(summary.verdicts)) {
+    if (const Result<Target> target = ParseTarget(name)) releases.push_back({name, *target});
+  }
+  return releases;
+}
+
+Result<Merged> Gather(const Arguments& arguments) {
+  const auto known = KnownSignatures(arguments);
+  if (!known) return Error(known.error());
+  Result<Merged> merged = MergeFolders(arguments.paths, *known);
+  if (!merged || arguments.baselines.empty()) return merged;
+  const Result<Merged> baseline = MergeFolders(arguments.baselines, *known);
+  if (!baseline) return baseline;
+  const auto releases = ReleasesOf(arguments, merged->summary);
+  if (!releases) return Error(releases.error());
+  Workers workers(WorkerOptionsOf(arguments));
+  merged->findings =
+      CompareFindings(std::move(merged->findings), baseline->findings, *releases, workers);
+  return merged;
+}
+
+Result<> WriteReports(const Arguments& arguments, const Merged& merged) {
+  const auto& [findings, summary] = merged;
+  Result<> written;
+  if (!arguments.html.empty()) written = WriteHtml(arguments.html, findings, summary);
+  if (written && !arguments.sarif.empty())
+    written = WriteFile(arguments.sarif, SarifText(findings));
+  if (written && !arguments.junit.empty())
+    written = WriteFile(arguments.junit, JunitText(findings, summary));
+  return written;
+}
+
+}  // namespace
 
 int ReportCommand(const Arguments& arguments) {
-  const auto known = KnownSignatures(arguments);
-  if (!known) return Fail(known.error());
-  Result<Merged> merged = MergeFolders(arguments.paths, *known);
+  if (arguments.baselines.empty() && !arguments.targets.empty())
+    return Fail("-t names the release to replay a --baseline on, and there is no --baseline");
+  if (arguments.paths.empty() && arguments.targets.empty())
+    return Fail("report needs a folder that fuzz or triage wrote, or --baseline with -t");
+  const Result<Merged> merged = Gather(arguments);
   if (!merged) return Fail(merged.error());
-  if (!arguments.junit.empty()) {
-    std::vector<Outcome> outcomes;
-    for (const Finding& finding : merged->findings) {
-      outcomes.push_back({finding.signature, finding.target, {finding.verdict, finding.detail}});
-    }
-    if (auto written = WriteFile(arguments.junit, JunitText(outcomes)); !written)
-      return Fail(written.error());
-  }
+  if (const Result<> written = WriteReports(arguments, *merged); !written)
+    return Fail(written.error());
   return SayFindings(merged->findings, merged->summary, arguments.json);
 }
 

@@ -1,5 +1,6 @@
 #include "cases/text.h"
 #include "cli/common.h"
+#include "reports/version.h"
 
 namespace sieve {
 namespace {
@@ -11,7 +12,7 @@ constexpr std::array kCompilers = {Stage::SPIRV_OPT, Stage::SPIRV_VAL, Stage::GL
 
 std::string VersionText() {
   Workers workers;
-  std::string text = "spirv-sieve 0.1.0";
+  std::string text = Format("spirv-sieve {}", kVersion);
   for (const Stage::Kind kind : kCompilers) {
     text += Format("\n{}: {}", ToolName(MakeStage(kind)), workers.Version(MakeStage(kind)));
   }

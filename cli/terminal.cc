@@ -1,9 +1,9 @@
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "cases/text.h"
 #include "cli/common.h"
@@ -19,9 +19,16 @@ constexpr auto kLogEvery = std::chrono::seconds(10);
 std::atomic<bool> is_interrupted = false;
 bool has_status = false;
 
-void WriteLine(std::FILE* stream, std::string_view line) {
+std::string_view Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool TakesEscapes(int file) { return isatty(file) != 0 && Variable("TERM") != "dumb"; }
+
+void WriteLine(std::FILE* stream, std::string_view line, const std::string& styled_start = "") {
   if (std::exchange(has_status, false)) std::fputs("\r\x1b[K", stderr);
-  std::fputs((Printable(line) + "\n").c_str(), stream);
+  std::fputs((styled_start + Printable(line) + "\n").c_str(), stream);
   std::fflush(stream);
 }
 
@@ -30,9 +37,16 @@ void WriteLine(std::FILE* stream, std::string_view line) {
 void Say(std::string_view line) { WriteLine(stdout, line); }
 void Tell(std::string_view line) { WriteLine(stderr, line); }
 
+void SayLabelled(std::string_view label, Tone tone, std::string_view rest) {
+  if (!TakesEscapes(STDOUT_FILENO) || !Variable("NO_COLOR").empty())
+    return Say(Format("{}{}", label, rest));
+  const int colour = tone == Tone::kGood ? 32 : tone == Tone::kBad ? 31 : 33;
+  WriteLine(stdout, rest, Format("\x1b[{}m{}\x1b[0m", colour, Printable(label)));
+}
+
 void ShowStatus(std::string_view line) {
   static Clock::time_point logged = Clock::now();
-  if (isatty(STDERR_FILENO) != 0) {
+  if (TakesEscapes(STDERR_FILENO)) {
     std::fputs(Format("\r\x1b[K{}", line).c_str(), stderr);
     has_status = true;
   } else if (Clock::now() > logged + kLogEvery) {
@@ -55,31 +69,5 @@ void CatchInterrupts() {
 }
 
 bool IsInterrupted() { return is_interrupted; }
-
-int SayFindings(const std::vector<Finding>& findings, const Summary& summary, bool as_json) {
-  const int status = findings.empty() ? kExitClean : kExitFindings;
-  if (as_json) {
-    for (const Finding& finding : findings) Say(JsonLine(finding));
-    Say(JsonLine(summary));
-    return status;
-  }
-  Say(Format("{} cases in {:.0f} s", summary.cases, summary.seconds));
-  for (const auto& [target, verdicts] : summary.verdicts) {
-    std::vector<std::string> counts;
-    for (const std::string_view name : kVerdictNames) {
-      const auto found = verdicts.find(std::string(name));
-      if (found != verdicts.end()) counts.push_back(Format("{} {}", found->second, name));
-    }
-    Say(Format("  {}: {}", target, Join(counts, ", ")));
-  }
-  std::vector<std::string> times;
-  for (const auto& [activity, seconds] : summary.time)
-    times.push_back(Format("{} {:.0f} s", activity, seconds));
-  if (!times.empty()) Say("CPU time: " + Join(times, ", "));
-  Say(Format("\n{} distinct finding{}", findings.size(), findings.size() == 1 ? "" : "s"));
-  for (const Finding& finding : findings)
-    Say(Format("{:>6}x  {}\n         {}", finding.count, finding.signature, finding.path));
-  return status;
-}
 
 }  // namespace sieve

@@ -4,7 +4,8 @@
 #include "campaign/shrink.h"
 #include "cases/text.h"
 #include "cli/judge_files.h"
-#include "reports/folder.h"
+#include "reports/html.h"
+#include "reports/merge.h"
 #include "targets/strings.h"
 
 namespace sieve {
@@ -55,7 +56,12 @@ int TriageCommand(const Arguments& arguments) {
     outcome.finding = std::move(bundle.finding);
   };
   const int status = JudgeFiles(arguments, {investigate, Explain});
-  return error ? Fail(*error) : status;
+  if (error) return Fail(*error);
+  if (arguments.out.empty()) return status;
+  const Result<> written = MergeFolders({&arguments.out, 1}).and_then([&](const Merged& merged) {
+    return FreshHtml(folder).Refresh(merged.findings, merged.summary);
+  });
+  return written ? status : Fail(written.error());
 }
 
 }  // namespace sieve

@@ -34,7 +34,7 @@ std::string Readme(const Bundle& bundle, std::string_view assembly) {
       "results. It failed in {} of {} reruns. {}\n",
       finding.failed_reruns, finding.reruns, finding.caveat);
   text += Format("\n## Is the shader to blame?\n\n{}\n", finding.definedness);
-  if (!finding.agreement.empty()) text += "\n## Other devices\n\n";
+  if (!finding.agreement.empty()) text += "\n## Who agrees\n\n";
   for (const auto& [target, verdict] : finding.agreement)
     text += Format("- {}: {}\n", CodeSpan(target), verdict);
   const bool has_diff = finding.diff != bundle.glsl;
@@ -66,6 +66,7 @@ std::map<std::string, std::string> BundleFiles(const Bundle& bundle) {
       files["case.shader_test"] = *test;
   }
   if (!bundle.recipe.input_name.empty()) files[bundle.recipe.input_name] = bundle.recipe.input;
+  if (!bundle.values.empty()) files["values.json"] = bundle.values;
   files["README.md"] = Readme(bundle, assembly);
   return files;
 }

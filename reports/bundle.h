@@ -43,6 +43,8 @@ struct Bundle {
   // GLSL that shows the fault too, and for a GL finding the case that holds it.
   std::string glsl;
   Case for_gl;
+  // From ValuesJson, for a wrong result.
+  std::string values;
 };
 
 // By name.

@@ -5,31 +5,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 
-#include "cases/random.h"
 #include "cases/text.h"
 #include "formats/files.h"
+#include "reports/plain_text.h"
 
 namespace sieve {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr size_t kMaxNameLength = 90;
-
-std::string FolderName(std::string_view signature) {
-  std::string name;
-  for (const unsigned char letter : signature) {
-    if (std::isalnum(letter) != 0) {
-      name += static_cast<char>(std::tolower(letter));
-    } else if (!name.empty() && !name.ends_with('-')) {
-      name += '-';
-    }
-  }
-  name.resize(std::min(name.size(), kMaxNameLength));
-  return Format("{}{}{:06x}", name, name.ends_with('-') ? "" : "-", HashText(signature) >> 40);
-}
 
 std::vector<fs::path> FoldersIn(const fs::path& parent) {
   std::vector<fs::path> folders;
@@ -116,7 +100,7 @@ Result<> CampaignFolder::CopyFinding(Finding& finding) const {
 
 Result<> CampaignFolder::Publish(const std::map<std::string, std::string>& files,
                                  Finding& finding) const {
-  const std::string name = FolderName(finding.signature);
+  const std::string name = Slug(finding.signature);
   const fs::path unfinished = root_ / ".unfinished" / name;
   const fs::path folder = root_ / "findings" / name;
   for (const auto& [file, bytes] : files) {

@@ -1,6 +1,7 @@
 #include "reports/junit.h"
 
 #include <map>
+#include <set>
 
 #include "cases/text.h"
 #include "reports/plain_text.h"
@@ -10,7 +11,7 @@ namespace {
 
 struct Suite {
   std::string cases;
-  std::map<std::string, int> names;
+  std::set<std::string> names;
   // By element; passes have none.
   std::map<std::string_view, int> counts;
   int tests = 0;
@@ -31,7 +32,8 @@ std::string JunitText(std::span<const Outcome> outcomes) {
     const std::string target = EscapeMarkup(outcome.target);
     Suite& suite = suites[target];
     std::string name = EscapeMarkup(outcome.path);
-    if (const int uses = ++suite.names[name]; uses > 1) name += Format(" ({})", uses);
+    for (int use = 2; !suite.names.insert(name).second; ++use)
+      name = Format("{} ({})", EscapeMarkup(outcome.path), use);
     const std::string_view element = ElementOf(outcome);
     ++suite.tests;
     ++suite.counts[element];
@@ -53,6 +55,24 @@ std::string JunitText(std::span<const Outcome> outcomes) {
         suite.counts["skipped"], suite.cases);
   }
   return text + "</testsuites>\n";
+}
+
+std::string JunitText(std::span<const Finding> findings, const Summary& summary) {
+  std::vector<Outcome> outcomes;
+  std::set<std::string> failing;
+  for (const Finding& finding : findings) {
+    const Verdict verdict = finding.standing == Standing::kFixed ? Verdict::kPass : finding.verdict;
+    outcomes.push_back({.path = finding.signature,
+                        .target = finding.target,
+                        .judgement = {verdict, finding.detail},
+                        .is_known = !finding.IsNews()});
+    if (finding.IsNews()) failing.insert(finding.target);
+  }
+  // CI systems take a file without tests for a broken job.
+  for (const std::string& target : std::views::keys(summary.verdicts)) {
+    if (!failing.contains(target)) outcomes.push_back({target + ": nothing new", target});
+  }
+  return JunitText(outcomes);
 }
 
 }  // namespace sieve

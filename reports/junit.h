@@ -9,8 +9,11 @@
 namespace sieve {
 
 // A suite for each target. Findings fail, bad input is an error, and what is known or cannot be
-// judged is skipped. Names are unique.
+// judged is skipped. No two tests of a suite share a name.
 std::string JunitText(std::span<const Outcome> outcomes);
+
+// A test for each finding, and one that passes for each target without news.
+std::string JunitText(std::span<const Finding> findings, const Summary& summary);
 
 }  // namespace sieve
 

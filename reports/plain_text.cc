@@ -1,17 +1,30 @@
 #include "reports/plain_text.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <bit>
+#include <cctype>
 #include <ranges>
 #include <unordered_set>
 #include <vector>
 
+#include "cases/random.h"
 #include "cases/text.h"
+#include "reports/json.h"
 
 namespace sieve {
 namespace {
 
 constexpr size_t kContextLines = 4;
+constexpr size_t kMaxSlugLength = 90;
+
+// Terminals obey the second range too. XML forbids the last.
+bool IsControl(uint32_t point) {
+  const auto within = [&](uint32_t first, uint32_t last) {
+    return point >= first && point <= last;
+  };
+  return (point < ' ' && point != '\n' && point != '\t') || within(0x7f, 0x9f) ||
+         within(0x2028, 0x202e) || within(0x2066, 0x2069) || within(0xfffe, 0xffff);
+}
 
 std::string FenceFor(std::string_view text, size_t least) {
   std::string fence(least, '`');
@@ -30,23 +43,46 @@ std::vector<std::string_view> LinesOf(std::string_view text) {
 }  // namespace
 
 std::string Printable(std::string_view text) {
-  using Json = nlohmann::json;
-  const auto valid = Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace))
-                         .get<std::string>();
+  const auto valid = Json::parse(JsonText(text)).get<std::string>();
   std::string printable;
-  for (const char letter : valid) {
-    const bool is_control =
-        (letter >= 0 && letter < ' ' && letter != '\n' && letter != '\t') || letter == 0x7f;
-    printable +=
-        is_control ? Format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
+  for (size_t at = 0; at < valid.size();) {
+    const auto first = static_cast<unsigned char>(valid[at]);
+    const int length = std::max(std::countl_one(first), 1);
+    uint32_t point = first & (0xff >> length);
+    for (int next = 1; next < length; ++next) point = (point << 6) | (valid[at + next] & 0x3f);
+    printable += !IsControl(point) ? valid.substr(at, length)
+                 : length == 1     ? Format("\\x{:02x}", point)
+                                   : Format("\\u{:04x}", point);
+    at += length;
   }
   return printable;
+}
+
+std::string Slug(std::string_view text) {
+  std::string name;
+  for (const unsigned char letter : text) {
+    if (std::isalnum(letter) != 0) {
+      name += static_cast<char>(std::tolower(letter));
+    } else if (!name.empty() && !name.ends_with('-')) {
+      name += '-';
+    }
+  }
+  name.resize(std::min(name.size(), kMaxSlugLength));
+  return Format("{}{}{:06x}", name, name.ends_with('-') ? "" : "-", HashText(text) >> 40);
+}
+
+std::string Hex(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string hex;
+  for (const unsigned char byte : bytes) hex += {kDigits[byte >> 4], kDigits[byte & 15]};
+  return hex;
 }
 
 std::string EscapeMarkup(std::string_view text) {
   std::string escaped;
   for (const char letter : Printable(text)) {
-    const bool is_markup = std::string_view("<>&\"'").contains(letter);
+    // In an attribute, a parser would turn tabs and newlines into spaces.
+    const bool is_markup = std::string_view("<>&\"'\t\n").contains(letter);
     escaped += is_markup ? Format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }
   return escaped;

@@ -8,8 +8,14 @@
 
 namespace sieve {
 
-// Valid UTF-8, with no control characters but newlines and tabs.
+// Valid UTF-8, with no control characters but newlines and tabs, and none that reorder text.
 std::string Printable(std::string_view text);
+
+// Lower-case letters, digits and dashes that stand for the text in a file name or a link.
+std::string Slug(std::string_view text);
+
+// Two digits a byte.
+std::string Hex(std::string_view bytes);
 
 // Printable, and safe in the text and the attributes of XML and HTML.
 std::string EscapeMarkup(std::string_view text);

@@ -1,14 +1,12 @@
 #include "reports/records.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "cases/case.h"
-#include "cases/text.h"
+#include "reports/json.h"
+#include "reports/plain_text.h"
 
 namespace sieve {
-
-using Json = nlohmann::json;
 
 // NOLINTBEGIN(readability-identifier-naming): the library looks these names up.
 static void to_json(Json& json, Verdict verdict) { json = VerdictName(verdict); }
@@ -33,16 +31,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary, seed, resumptions, case
 
 namespace {
 
-// Messages of tools need not be UTF-8.
-std::string Dump(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string Stored(Json json) {
-  json["format_version"] = kFormatVersion;
-  return Dump(json, 2) + "\n";
-}
-
 template <typename Record>
 Result<Record> Parse(std::string_view text) {
   try {
@@ -55,31 +43,39 @@ Result<Record> Parse(std::string_view text) {
   }
 }
 
-std::string Hex(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
-  for (const unsigned char byte : bytes) hex += {kDigits[byte >> 4], kDigits[byte & 15]};
-  return hex;
-}
-
 }  // namespace
 
-std::string FindingJson(const Finding& finding) { return Stored(finding); }
-std::string SummaryJson(const Summary& summary) { return Stored(summary); }
-Result<Finding> ParseFinding(std::string_view json) { return Parse<Finding>(json); }
+std::string BlamedTool(const Finding& finding) {
+  return finding.culprit.substr(0, finding.culprit.find(" -"));
+}
+
+std::string FindingJson(const Finding& finding) { return StoredJson(finding); }
+std::string SummaryJson(const Summary& summary) { return StoredJson(summary); }
 Result<Summary> ParseSummary(std::string_view json) { return Parse<Summary>(json); }
+
+Result<Finding> ParseFinding(std::string_view json) {
+  return Parse<Finding>(json).and_then([](Finding finding) -> Result<Finding> {
+    if (finding.signature.empty() || !IsFinding(finding.verdict))
+      return Error("it needs a signature, and a verdict that is a finding");
+    return finding;
+  });
+}
 
 std::string JsonLine(const Finding& finding) {
   Json json = finding;
   json.erase("diff");
   json["path"] = finding.path;
-  return Dump(json);
+  if (finding.standing != Standing::kNotCompared) {
+    json["standing"] = StandingName(finding.standing);
+    json["standing_reason"] = finding.standing_reason;
+  }
+  return JsonText(json);
 }
 
 std::string JsonLine(const Summary& summary) {
   Json json = summary;
   json.erase("timeline");
-  return Dump(json);
+  return JsonText(json);
 }
 
 std::string JsonLine(const Outcome& outcome) {
@@ -96,9 +92,9 @@ std::string JsonLine(const Outcome& outcome) {
     for (const auto& [binding, bytes] : *outcome.buffers) json["buffers"][binding] = Hex(bytes);
     json["printed"] = outcome.printed;
   }
-  return Dump(json);
+  return JsonText(json);
 }
 
-std::string JsonLine(const std::map<std::string, std::string>& fields) { return Dump(fields); }
+std::string JsonLine(const std::map<std::string, std::string>& fields) { return JsonText(fields); }
 
 }  // namespace sieve

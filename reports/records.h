@@ -4,6 +4,7 @@
 #ifndef REPORTS_RECORDS_H_
 #define REPORTS_RECORDS_H_
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -15,6 +16,15 @@
 #include "oracles/verdict.h"
 
 namespace sieve {
+
+// How a finding stands against an earlier campaign.
+enum class Standing : uint8_t { kNotCompared, kNew, kStillThere, kFixed, kNotSeen };
+
+constexpr std::string_view StandingName(Standing standing) {
+  constexpr std::array<std::string_view, 5> kNames = {"", "new", "still-there", "fixed",
+                                                      "not-seen"};
+  return kNames[static_cast<size_t>(standing)];
+}
 
 struct Finding {
   std::string signature;
@@ -37,7 +47,7 @@ struct Finding {
   uint32_t failed_reruns = 0;
   // Says so if the failure is flaky, or needs earlier cases.
   std::string caveat;
-  // For a driver's finding: each device's verdict on the reduced case.
+  // The verdict on the reduced case of each device, or of each release of the blamed compiler.
   std::map<std::string, std::string> agreement;
   // The module across the blamed pass, or the GLSL that SPIRV-Cross made of it.
   std::string diff;
@@ -47,6 +57,12 @@ struct Finding {
   double seconds = 0;
   // Of its folder. Not stored.
   std::string path;
+  // Set by a comparison, and not stored.
+  Standing standing = Standing::kNotCompared;
+  std::string standing_reason;
+
+  // Whether it should fail a job.
+  bool IsNews() const { return standing <= Standing::kNew; }
 };
 
 struct Summary {
@@ -92,6 +108,9 @@ struct Outcome {
   // From triage.
   std::optional<Finding> finding;
 };
+
+// The culprit without its pass: "spirv-opt", or "vulkan (llvmpipe)".
+std::string BlamedTool(const Finding& finding);
 
 // The stored forms.
 std::string FindingJson(const Finding& finding);

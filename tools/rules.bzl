@@ -12,11 +12,14 @@ def sieve_proto(name, src, imports = [], deps = []):
       deps: Their libraries.
     """
     stem = src.removesuffix(".proto")
+
+    # Not empty where another project builds this one.
+    root = Label("//tools").workspace_root or "."
     native.genrule(
         name = name + "_sources",
         srcs = [src] + imports,
         outs = [stem + ".pb.h", stem + ".pb.cc"],
-        cmd = "$(location @toolchain//:protoc) --cpp_out=$(GENDIR) $(location %s)" % src,
+        cmd = "$(location @toolchain//:protoc) -I{0} --cpp_out=$(GENDIR)/{0} $(location {1})".format(root, src),
         tools = ["@toolchain//:protoc"],
     )
     cc_library(

@@ -1,0 +1,23 @@
+// Compares two campaigns, or a campaign with another release of its tools.
+
+#ifndef CAMPAIGN_REPLAY_H_
+#define CAMPAIGN_REPLAY_H_
+
+#include <span>
+#include <vector>
+
+#include "campaign/round.h"
+#include "reports/records.h"
+
+namespace sieve {
+
+// The findings of both sides with their standing, in order of signature. A campaign can miss a
+// fault by chance, so a finding of the baseline alone is run again, with its own flags, on the
+// programs and devices of `releases`; it is fixed only if it passes there.
+std::vector<Finding> CompareFindings(std::vector<Finding> current,
+                                     std::span<const Finding> baseline,
+                                     std::span<const NamedTarget> releases, Workers& workers);
+
+}  // namespace sieve
+
+#endif  // CAMPAIGN_REPLAY_H_

@@ -1,0 +1,75 @@
+// What fuzz and report print at their end.
+
+#include <algorithm>
+
+#include "cases/text.h"
+#include "cli/common.h"
+
+namespace sieve {
+namespace {
+
+void SayCounts(const Summary& summary) {
+  Say(Format("{} cases in {:.0f} s", summary.cases, summary.seconds));
+  for (const auto& [target, verdicts] : summary.verdicts) {
+    std::vector<std::string> counts;
+    for (const std::string_view name : kVerdictNames) {
+      const auto found = verdicts.find(std::string(name));
+      if (found != verdicts.end()) counts.push_back(Format("{} {}", found->second, name));
+    }
+    Say(Format("  {}: {}", target, Join(counts, ", ")));
+  }
+  std::vector<std::string> times;
+  for (const auto& [activity, seconds] : summary.time)
+    times.push_back(Format("{} {:.0f} s", activity, seconds));
+  if (!times.empty()) Say("CPU time: " + Join(times, ", "));
+}
+
+void SayFinding(const Finding& finding) {
+  const Tone tone = finding.IsNews()                       ? Tone::kBad
+                    : finding.standing == Standing::kFixed ? Tone::kGood
+                                                           : Tone::kNeutral;
+  const bool is_compared = finding.standing != Standing::kNotCompared;
+  const std::string label = is_compared ? Format("{:>11}", StandingName(finding.standing))
+                                        : Format("{:>6}x", finding.count);
+  const std::string indent(label.size() + 2, ' ');
+  SayLabelled(label, tone, "  " + finding.signature);
+  Say(indent + finding.path);
+  if (!finding.IsNews()) Say(indent + finding.standing_reason);
+}
+
+void SayComparison(std::vector<Finding> findings) {
+  std::ranges::stable_sort(findings, {}, &Finding::standing);
+  std::vector<std::string> counts;
+  for (const Standing standing :
+       {Standing::kNew, Standing::kStillThere, Standing::kFixed, Standing::kNotSeen}) {
+    counts.push_back(Format("{} {}", std::ranges::count(findings, standing, &Finding::standing),
+                            StandingName(standing)));
+  }
+  Say("Against the baseline: " + Join(counts, ", "));
+  std::ranges::for_each(findings, SayFinding);
+}
+
+}  // namespace
+
+int SayFindings(const std::vector<Finding>& findings, const Summary& summary, bool as_json) {
+  const int status = std::ranges::any_of(findings, &Finding::IsNews) ? kExitFindings : kExitClean;
+  if (as_json) {
+    for (const Finding& finding : findings) Say(JsonLine(finding));
+    Say(JsonLine(summary));
+    return status;
+  }
+  // Triage's folders and a bare replay have no campaign.
+  if (summary.seconds > 0) {
+    SayCounts(summary);
+    Say("");
+  }
+  if (!findings.empty() && findings[0].standing != Standing::kNotCompared) {
+    SayComparison(findings);
+  } else {
+    Say(Format("{} distinct finding{}", findings.size(), findings.size() == 1 ? "" : "s"));
+    std::ranges::for_each(findings, SayFinding);
+  }
+  return status;
+}
+
+}  // namespace sieve

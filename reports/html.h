@@ -1,0 +1,33 @@
+// The report as one HTML file. The page's own code is in reports/page/.
+
+#ifndef REPORTS_HTML_H_
+#define REPORTS_HTML_H_
+
+#include <chrono>
+#include <filesystem>
+#include <span>
+
+#include "reports/folder.h"
+
+namespace sieve {
+
+// Takes in the files of the findings' folders, and names those folders from the page's own.
+Result<> WriteHtml(const std::filesystem::path& path, std::span<const Finding> findings,
+                   const Summary& summary);
+
+// A campaign's report.html.
+class FreshHtml {
+ public:
+  explicit FreshHtml(const CampaignFolder& folder) : path_(folder.root() / "report.html") {}
+
+  // Rewrites it, unless that would take more than a two-hundredth of the time.
+  Result<> Refresh(std::span<const Finding> findings, const Summary& summary);
+
+ private:
+  std::filesystem::path path_;
+  std::chrono::steady_clock::time_point next_;
+};
+
+}  // namespace sieve
+
+#endif  // REPORTS_HTML_H_

@@ -1,0 +1,56 @@
+// The campaign's plots and tables.
+
+function timelinePlots({timeline, cases}) {
+  const series = (name) => timeline.map((sample) => [sample.seconds, sample[name]]);
+  return section('Over time',
+    timeline.at(-1).cases < cases &&
+      html('span', {class: 'quiet'}, 'Of the longest campaign or shard; the tables are of all.'),
+    html('div', {class: 'plots'},
+      plot('Distinct findings', series('findings'), {isStepped: true}),
+      plot('Features reached', series('features')),
+      plot('Cases a second', throughput(timeline))));
+}
+
+function verdictTable(verdicts) {
+  const targets = Object.entries(verdicts);
+  const names = report.verdicts.filter((name) => targets.some(([, counts]) => counts[name]));
+  return section('Verdicts per target', null, table('counts', ['Target', ...names.map(badge), 'All'],
+    targets.map(([target, counts]) => [
+      html('code', {}, target),
+      ...names.map((name) =>
+        counts[name] && html('td', {class: isFinding(name) ? 'bad' : ''}, number(counts[name]))),
+      number(sum(Object.values(counts))),
+    ])));
+}
+
+// A share, as a bar and as a number. The bar is full at `most`.
+const share = (value, most) =>
+  [html('meter', {value, max: most || 1, 'aria-hidden': true}), `${(100 * value).toFixed(1)}%`];
+
+function mutatorTable(mutators) {
+  const rows = Object.entries(mutators)
+    .map(([name, {cases, novel}]) => ({name, cases, novel, rate: cases ? novel / cases : 0}))
+    .sort((one, other) => other.rate - one.rate);
+  return section('Yield per mutator',
+    html('span', {class: 'quiet'}, 'Novel: showed a new feature or a new kind of failure.'),
+    table('counts', ['Mutator', 'Cases', 'Novel', 'Yield'], rows.map((row) =>
+      [row.name, number(row.cases), number(row.novel), share(row.rate, rows[0].rate)])));
+}
+
+function timeTable(time) {
+  const all = sum(Object.values(time)) || 1;
+  return section('CPU time', null, table('counts', ['Activity', 'Time', 'Share'],
+    Object.entries(time).sort(([, one], [, other]) => other - one).map(
+      ([activity, seconds]) => [activity, duration(seconds), share(seconds / all, 1)])));
+}
+
+function campaignInFull(summary) {
+  if (summary.timeline.length === 0) {
+    return [html('p', {class: 'empty'}, 'These findings come from no campaign.')];
+  }
+  return [
+    timelinePlots(summary),
+    verdictTable(summary.verdicts),
+    html('div', {class: 'beside'}, mutatorTable(summary.mutators), timeTable(summary.time)),
+  ];
+}
