@@ -59,10 +59,32 @@ Id FirstWrongValue(const Case& run, const Module& output) {
   return wrong;
 }
 
-Recipe RecipeOf(const Failure& failure) {
+// "2026.2" from "SPIRV-Tools v2026.2.1".
+std::string MajorAndMinor(std::string_view version) {
+  version.remove_prefix(std::min(version.find_first_of("0123456789"), version.size()));
+  version = version.substr(0, version.find_first_not_of("0123456789."));
+  return std::string(version.substr(0, version.find('.', version.find('.') + 1)));
+}
+
+// The minimal target, with another program for the blamed stage; with none, the built-in one.
+Target WithProgram(const Failure& failure, const std::string& program) {
+  Target target = failure.target;
+  const Stage& blamed = failure.ruling.blamed;
+  const auto last = std::ranges::find_last(target.stages, blamed.kind(), &Stage::kind);
+  // An implied stage took the case's own source, or else the last stage's output.
+  Stage& stage = !last.empty() ? last[0]
+                               : *target.stages.insert(IsInSource(failure) ? target.stages.begin()
+                                                                           : target.stages.end(),
+                                                       blamed);
+  stage.set_program(program);
+  return target;
+}
+
+Recipe RecipeOf(const Failure& failure, Workers& workers) {
   const Ruling& ruling = failure.ruling;
   const bool has_one_module = failure.run.modules_size() == 1;
-  Recipe recipe = {.wrong_id = ruling.wrong_id, .target = ShellQuote(TargetText(failure.target))};
+  Recipe recipe = {.wrong_id = ruling.wrong_id,
+                   .target_with_tool = ShellQuote(TargetText(failure.target))};
   recipe.suits_amber = ruling.blamed.kind() == Stage::VULKAN;
   if (IsDriver(ruling.blamed)) return recipe;
   const bool gives_text = ruling.blamed.kind() == Stage::SPIRV_CROSS;
@@ -74,8 +96,15 @@ Recipe RecipeOf(const Failure& failure) {
   recipe.input = ruling.input.bytes();
   recipe.output_name = gives_text ? "output.comp" : "output.spv";
   recipe.arguments = ArgumentsOf(stage, ruling.input, recipe.input_name, recipe.output_name);
-  recipe.check_arguments = ArgumentsOf(MakeStage(gives_text ? Stage::GLSLANG : Stage::SPIRV_VAL),
-                                       ruling.output, recipe.output_name, "output.spv");
+  recipe.stand_in = stage.kind() < Stage::PROGRAM ? ToolName(stage) : "tool";
+  if (stage.program().empty()) recipe.built_in_target = recipe.target_with_tool;
+  if (stage.kind() <= Stage::PROGRAM)
+    recipe.target_with_tool = ShellQuote(TargetText(WithProgram(failure, "./" + recipe.stand_in)));
+  const Stage checker = MakeStage(gives_text ? Stage::GLSLANG : Stage::SPIRV_VAL);
+  recipe.check_arguments = ArgumentsOf(checker, ruling.output, recipe.output_name, "output.spv");
+  if (!gives_text && ruling.input.language() == Artifact::SPIRV)
+    recipe.input_check_arguments = ArgumentsOf(checker, ruling.input, recipe.input_name, "");
+  recipe.check_version = MajorAndMinor(workers.Version(checker));
   recipe.must_accept = ruling.message.starts_with("claims");
   recipe.suits_amber = ruling.verdict == Verdict::kWrongResult && has_one_module &&
                        ruling.output.environment().api() == VULKAN;
@@ -161,11 +190,7 @@ Agreement AskReleases(const Failure& failure, Workers& workers) {
   if (blamed.program().empty() || blamed.kind() >= Stage::PROGRAM ||
       failure.ruling.verdict == Verdict::kHang)
     return {};
-  Target built_in = failure.target;
-  for (Stage& stage : built_in.stages) {
-    if (stage.kind() == blamed.kind()) stage.clear_program();
-  }
-  const Ruling other = Rejudge(failure.run, built_in, workers);
+  const Ruling other = Rejudge(failure.run, WithProgram(failure, ""), workers);
   if (other.is_misuse) return {};
   return {{ToolName(blamed) + ", as tested", std::string(VerdictName(failure.ruling.verdict))},
           {Format("{}, built in ({})", ToolName(blamed), workers.Version(MakeStage(blamed.kind()))),
@@ -199,7 +224,7 @@ Bundle GatherEvidence(const Failure& original, const Failure& reduced, const std
   Subject subject = Subject::Prepare(reduced.run, workers);
   const ReferenceOptions options =
       ReferenceOptionsFor(reduced.target, reduced.run, workers).value_or(ReferenceOptions());
-  Bundle bundle = {.recipe = RecipeOf(reduced),
+  Bundle bundle = {.recipe = RecipeOf(reduced, workers),
                    .reduced = reduced.run,
                    .original = original.run,
                    .self_checking = subject.run()};

@@ -1,25 +1,10 @@
 #!/usr/bin/env bash
-# Runs the program as a person would. Each test_ function gets an empty folder.
-set -uo pipefail
-sieve=$PWD/cli/spirv-sieve
+# Runs the program as a person would.
+# shellcheck source=cli/test_support.sh
+source cli/test_support.sh
 faults=$PWD/campaign/testdata/faults
 examples=$PWD/corpus/examples
 stored=$PWD/cli/testdata/format-1
-export PATH=$TOOLCHAIN/bin:$PATH SPIRV_SIEVE=$sieve
-
-# Usage: expect STATUS PATTERN COMMAND...; what the command printed stays in ./said.
-expect() {
-  local status=0
-  "${@:3}" >said 2>&1 || status=$?
-  [[ $status == "$1" ]] && grep -Eq -- "$2" said && return
-  echo "expected status $1 and /$2/ from: ${*:3}"$'\n'"got $status: $(head -c 3000 said)"
-  return 1
-}
-
-program() {
-  printf '#!/bin/sh\n%s\n' "$2" >"$1"
-  chmod +x "$1"
-}
 
 test_wrong_usage_lists_the_choices() {
   expect 2 'The commands are:.* fuzz' "$sieve" fuz
@@ -124,7 +109,7 @@ test_a_bundle_shows_its_fault_and_replays() {
   cp "$faults"/spirv-opt-{negate-sdiv-int-min,iadd-zero-signedness}.vkscript .
   expect 1 'The bug is in spirv-opt --simplify-instructions' "$sieve" triage . -t 'spirv-opt -O' --out out
   expect 1 'The fault shows: the output is not valid' out/findings/*invalid-output*/reproduce.sh
-  expect 1 'The fault shows: see the values' out/findings/*wrong-result*/reproduce.sh
+  expect 1 'The fault shows: see the verdict' out/findings/*wrong-result*/reproduce.sh
   grep -q -- '<-- wrong' said
   expect 0 '^pass' "$sieve" run out/findings/*wrong-result*/case.amber -t vulkan:lavapipe
   grep -q '^EXPECT' out/findings/*wrong-result*/case.amber
@@ -149,16 +134,4 @@ test_reduce_takes_a_command_and_spares_its_input() {
   expect 2 'does not exit with 0' "$sieve" reduce in.spv -o other.spv -- false
 }
 
-failed=0
-for name in $(compgen -A function test_); do
-  (
-    set -eE
-    trap 'echo "$name fails at line $LINENO"' ERR
-    cd "$(mktemp -d -p "$TEST_TMPDIR")"
-    "$name"
-  )
-  status=$?
-  ((status == 0)) || failed=$((failed + 1))
-  echo "$name: status $status, at $SECONDS s"
-done
-((failed == 0))
+run_tests

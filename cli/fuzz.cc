@@ -61,9 +61,10 @@ int FuzzCommand(const Arguments& arguments) {
   Say(result->findings.empty()
           ? "\nNext: run the same command again to go on, or name other compilers and drivers with "
             "-t."
-          : Format("\nNext: each finding's README.md is ready for a bug tracker, and its "
+          : Format("\nNext: open {}. Each finding's README.md is ready for a bug tracker, and its "
                    "reproduce.sh shows the fault.\n"
                    "To see whether a new release fixed them: spirv-sieve run {}",
+                   (result->folder / "report.html").string(),
                    ShellQuote((result->folder / "findings").string())));
   return status;
 }

@@ -22,12 +22,19 @@ struct Recipe {
   std::string output_name;
   // The validator's or glslang's arguments for the output. The latter writes output.spv.
   std::string check_arguments;
+  // The validator's for the input, if both are SPIR-V.
+  std::string input_check_arguments;
+  // Of the built-in one of those two: digits and a dot.
+  std::string check_version;
   // Of a validator's finding.
   bool must_accept = false;
   // Of a wrong result: the id to point out in the output, or zero.
   uint32_t wrong_id = 0;
-  // The minimal target, as one word.
-  std::string target;
+  // The minimal target as one word, in which a script named `stand_in` runs the blamed program.
+  std::string target_with_tool;
+  std::string stand_in;
+  // The minimal target as it is, if the blamed compiler is a built-in one.
+  std::string built_in_target;
   // Whether Amber can run the blamed stage's output in place of the case's module.
   bool suits_amber = false;
 };

@@ -1,0 +1,202 @@
+// Runs in the folder that ./run has filled.
+
+import assert from 'node:assert/strict';
+import {spawnSync} from 'node:child_process';
+import fs from 'node:fs';
+import {after, test} from 'node:test';
+import {pathToFileURL} from 'node:url';
+import Ajv from 'ajv';
+import {chromium} from 'playwright-core';
+
+const SDIV = 'spirv-opt --simplify-instructions: wrong result for OpSNegate of OpSDiv';
+
+const read = (path) => fs.readFileSync(path, 'utf8');
+const findingsOf = (campaign) => fs.readdirSync(`${campaign}/findings`).map((name) => {
+  const folder = `${campaign}/findings/${name}`;
+  return {...JSON.parse(read(`${folder}/finding.json`)), name, folder};
+});
+const findings = findingsOf('campaign');
+const sdiv = findings.find((finding) => finding.signature === SDIV);
+
+const browser = await chromium.launch({executablePath: process.env.CHROMIUM});
+after(() => browser.close());
+
+// The test fails if the page throws, opens a dialog or asks for any other file.
+async function open(t, file, {fragment = '', ...options} = {}) {
+  const context = await browser.newContext({
+    offline: true, permissions: ['clipboard-read', 'clipboard-write'],
+    viewport: {width: 1360, height: 860}, ...options});
+  const page = await context.newPage();
+  page.setDefaultTimeout(20_000);
+  const url = pathToFileURL(file).href;
+  const mishaps = [];
+  page.on('pageerror', (error) => mishaps.push(error.stack));
+  page.on('console', (message) => mishaps.push(message.text()));
+  page.on('dialog', (dialog) => mishaps.push(dialog.message()) && dialog.dismiss());
+  page.on('request', (request) => request.url().startsWith(url) || mishaps.push(request.url()));
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(mishaps, []);
+  });
+  await page.goto(`${url}#${fragment}`);
+  return page;
+}
+
+const listed = (page) =>
+  page.locator('#list a').evaluateAll((links) => links.map((link) => link.hash.slice(1)));
+const namesOf = (some) => some.map((finding) => finding.name).sort();
+const title = (page) => page.locator('#finding h2');
+const awaitFinding = (page, name) => page.waitForFunction(
+  (signature) => document.querySelector('#finding h2')?.textContent === signature,
+  findings.find((finding) => finding.name === name).signature);
+
+test('search and filters narrow the list', async (t) => {
+  const page = await open(t, 'campaign/report.html');
+  assert.deepEqual((await listed(page)).sort(), namesOf(findings));
+  await page.getByLabel('Search').fill('opsnegate %uint_2147483648 SIMPLIFY');
+  assert.deepEqual(await listed(page), [sdiv.name]);
+  await page.getByLabel('Search').fill('no such words');
+  await page.getByText('Nothing matches.').waitFor();
+  await page.getByLabel('Search').fill('');
+  await page.getByLabel('Verdict', {exact: true}).selectOption('wrong-result');
+  const wrong = findings.filter((finding) => finding.verdict === 'wrong-result');
+  assert.deepEqual((await listed(page)).sort(), namesOf(wrong));
+  await page.getByLabel('Tool').selectOption('adds-for-multiplies');
+  assert.deepEqual(await listed(page), namesOf(wrong).filter((name) => name.startsWith('adds-')));
+});
+
+test('a finding has a link of its own, and shows its evidence', async (t) => {
+  const page = await open(t, 'campaign/report.html');
+  await page.locator(`#list a[href="#${sdiv.name}"]`).click();
+  await awaitFinding(page, sdiv.name);
+  await page.reload();
+  assert.equal(await title(page).textContent(), SDIV);
+  assert.match(await page.locator('.removed').textContent(), /OpSNegate/);
+  assert.match(await page.locator('.values tr:has(.bad)').textContent(), /0xffffffff.*0x00000001/);
+  assert.equal(await page.locator('.assembly').textContent(), read(`${sdiv.folder}/case.spvasm`));
+  assert.equal(await page.locator('.assembly .keyword', {hasText: 'OpSDiv'}).count(), 1);
+  await page.screenshot({path: 'finding.png'});
+  await page.goBack();
+  await awaitFinding(page, (await listed(page))[0]);
+});
+
+test('the buttons copy the command, the bug report and the link', async (t) => {
+  const page = await open(t, 'campaign/report.html', {fragment: sdiv.name});
+  for (const [name, text] of [['Copy command', sdiv.command], ['Copy link', page.url()],
+                              ['Copy bug report', read(`${sdiv.folder}/README.md`)]]) {
+    const button = await page.getByRole('button', {name}).elementHandle();
+    await button.click();
+    await page.waitForFunction((clicked) => clicked.textContent === 'Copied', button);
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), text);
+  }
+});
+
+test('the keyboard reaches the search and every finding', async (t) => {
+  const page = await open(t, 'campaign/report.html');
+  const names = await listed(page);
+  for (const name of names.slice(1)) {
+    await page.keyboard.press('j');
+    await awaitFinding(page, name);
+  }
+  await page.keyboard.press('ArrowUp');
+  await awaitFinding(page, names.at(-2));
+  await page.keyboard.type('/adds-for\n');
+  await awaitFinding(page, names.find((name) => name.startsWith('adds-')));
+});
+
+test('images are pictures, in the dark too', async (t) => {
+  const {name} = findings.find((finding) => finding.name.startsWith('adds-'));
+  const page = await open(t, 'campaign/report.html', {fragment: name, colorScheme: 'dark'});
+  const pictures = await page.locator('canvas').evaluateAll((all) => all.map((one) => one.toDataURL()));
+  assert.equal(new Set(pictures).size, 3);
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  assert.equal(await background(), 'rgb(20, 23, 28)');
+  await page.screenshot({path: 'image.png'});
+  await page.getByRole('button', {name: 'Light'}).click();
+  assert.equal(await background(), 'rgb(255, 255, 255)');
+});
+
+test('the campaign has its plots and tables', async (t) => {
+  const page = await open(t, 'campaign/report.html', {fragment: 'campaign'});
+  const summary = JSON.parse(read('campaign/campaign.json'));
+  assert.equal(await page.locator('.plot .curve').count(), 3);
+  const cells = (name) => page.locator('tr', {has: page.getByText(name, {exact: true})})
+    .locator('td').allTextContents();
+  assert.equal((await cells('spirv-opt'))[1], String(summary.verdicts['spirv-opt'].pass));
+  assert.equal((await cells('generate'))[1], String(summary.mutators.generate.cases));
+  await page.screenshot({path: 'campaign.png'});
+});
+
+test('a comparison filters by standing', async (t) => {
+  const page = await open(t, 'all.html');
+  await page.getByLabel('Against the baseline').selectOption('still-there');
+  assert.deepEqual((await listed(page)).sort(), namesOf(findingsOf('earlier')));
+});
+
+test('a case full of markup shows as text', async (t) => {
+  const [markup] = findingsOf('markup');
+  const page = await open(t, 'all.html', {fragment: markup.name});
+  assert.match(await page.locator('.detail').textContent(), /<img src=x onerror=alert\(1\)> \\x1b/);
+  assert.match(await page.locator('.assembly').textContent(), /<\/script><!-- <script>alert\(2\)/);
+  assert.equal(await page.locator('img, main script, #finding a').count(), 0);
+  await page.screenshot({path: 'markup.png'});
+});
+
+test('a thousand findings sort, and stay quick', async (t) => {
+  for (let index = 0; index < 1000; ++index) {
+    const {folder, name, ...stored} = findings[index % findings.length];
+    fs.cpSync(folder, `many/findings/${index}`, {recursive: true});
+    fs.writeFileSync(`many/findings/${index}/finding.json`, JSON.stringify({
+      ...stored, signature: `${stored.signature} copy${index}x`, culprit: 'tool',
+      verdict: 'crash', count: index + 1, instructions: 1 + (index + 500) % 1000}));
+  }
+  assert.equal(spawnSync(process.env.SPIRV_SIEVE, ['report', 'many', '--html', 'many.html']).status, 1);
+  const page = await open(t, 'many.html');
+  const first = () => page.locator('#list a').first().textContent();
+  assert.match(await first(), /copy999x/);
+  await page.getByLabel('Order').selectOption('instructions');
+  assert.match(await first(), /copy500x/);
+
+  // Each change is timed with its layout, and the best of three counts, since machines are shared.
+  const milliseconds = await page.evaluate(() => Math.min(...[1, 2, 3].map(() => {
+    const start = performance.now();
+    for (const words of ['copy77x', '']) {
+      document.querySelector('input').value = words;
+      document.querySelector('form').dispatchEvent(new Event('input'));
+      document.body.getBoundingClientRect();
+    }
+    return performance.now() - start;
+  })));
+  const loaded = await page.evaluate(() => performance.getEntriesByType('navigation')[0].duration);
+  t.diagnostic(`${fs.statSync('many.html').size} bytes load in ${Math.round(loaded)} ms; ` +
+               `searching and clearing take ${Math.round(milliseconds)} ms`);
+  assert.ok(milliseconds < 1000);
+  assert.equal((await listed(page)).length, 1000);
+});
+
+test('the SARIF follows its schema', () => {
+  const schema = read('node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json');
+  const validate = new Ajv({format: 'full', schemaId: 'auto'}).compile(JSON.parse(schema));
+  const log = JSON.parse(read('all.sarif'));
+  assert.ok(validate(log), JSON.stringify(validate.errors));
+  const {results} = log.runs[0];
+  const fingerprints = results.map((result) => result.partialFingerprints['signature/v1']);
+  assert.equal(new Set(fingerprints).size, findings.length + 1);
+  for (const {locations} of results) {
+    assert.ok(fs.existsSync(decodeURIComponent(locations[0].physicalLocation.artifactLocation.uri)));
+  }
+  results[0].baselineState = 'fixed';
+  assert.ok(!validate(log));
+});
+
+test('the JUnit file is XML, and its names are unique', async (t) => {
+  const page = await open(t, 'all.html');
+  const {errors, names} = await page.evaluate((text) => {
+    const xml = new DOMParser().parseFromString(text, 'application/xml');
+    return {errors: xml.querySelector('parsererror')?.textContent,
+            names: [...xml.querySelectorAll('testcase')].map((one) => one.getAttribute('name'))};
+  }, read('all.xml'));
+  assert.equal(errors, undefined);
+  assert.equal(new Set(names).size, names.length);
+  assert.ok(names.includes(SDIV) && names.length > findings.length);
+});
