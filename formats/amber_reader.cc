@@ -109,8 +109,7 @@ void AmberReader::ReadShader() {
 
 std::string AmberReader::TakeFile(std::filesystem::path& path) {
   path = path_.parent_path() / script_.Take("a file's name");
-  std::error_code ignored;
-  if (!is_regular_file(path, ignored)) script_.Fail(path.string() + ": no such file");
+  if (!CanTakeIn(path_, path)) script_.Fail(path.string() + ": no such file");
   Result<std::string> bytes = ReadFile(path);
   if (!bytes) script_.Fail(bytes.error());
   return *std::move(bytes);

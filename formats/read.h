@@ -15,6 +15,10 @@ namespace sieve {
 // CheckCase. Source text is kept and not compiled. A bare shader is one module and nothing else.
 Result<Case> ReadCase(const std::filesystem::path& path);
 
+// For bytes that come from no file. What is parsed under a name in this folder can name no other
+// file, not even by an absolute path.
+inline constexpr std::string_view kNoFolder = "(memory)";
+
 // The path is for messages, for telling the format where the contents do not, and for finding the
 // files that this one names.
 Result<Case> ParseCase(std::string_view bytes, const std::filesystem::path& path);

@@ -9,6 +9,7 @@
 #include "cases/limits.h"
 #include "cases/text.h"
 #include "formats/files.h"
+#include "formats/read.h"
 
 namespace sieve::formats {
 namespace {
@@ -95,8 +96,7 @@ class GlslExpander {
     if (const auto found = virtual_files_.find(name); found != virtual_files_.end()) {
       text = found->second.text;
     } else {
-      std::error_code ignored;
-      if (!fs::is_regular_file(path, ignored)) return false;
+      if (!CanTakeIn(open_.front(), path)) return false;
       const Result<std::string> bytes = ReadFile(path);
       if (!bytes) throw BadInput{outer_line_, bytes.error()};
       text = NormalizeText(*bytes);
@@ -144,6 +144,11 @@ bool ContradictsVersion(std::string_view assembly, uint32_t minor) {
 }
 
 }  // namespace
+
+bool CanTakeIn(const fs::path& from, const fs::path& named) {
+  std::error_code ignored;
+  return from.parent_path() != kNoFolder && fs::is_regular_file(named, ignored);
+}
 
 Module SourceModule(Source::Language language, Passage passage, const fs::path& path) {
   if (Trim(passage.text).empty()) throw BadInput{passage.line_offset, "the shader is empty"};

@@ -15,6 +15,9 @@ namespace sieve::formats {
 // A script's own files, by name. They hide those on disk.
 using VirtualFiles = std::map<std::string, Passage, std::less<>>;
 
+// Whether the file at `from` may take in the one at `named`. A device or a pipe might never end.
+bool CanTakeIn(const std::filesystem::path& from, const std::filesystem::path& named);
+
 Module SourceModule(Source::Language language, Passage passage, const std::filesystem::path& path);
 
 // Expands #include. Line numbers stay as they were.

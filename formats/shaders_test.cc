@@ -129,6 +129,18 @@ void main() { int line = __LINE__; })");
   EXPECT_THAT(expanded, HasSubstr("line = 11;"));
 }
 
+TEST(Formats, BytesFromNoFileNameNoOthers) {
+  const std::string header = Saved("a.h", "int from_disk;\n");
+  const std::string glsl = Format("#version 450\n#include \"{}\"\nvoid main() {{}}", header);
+  const std::string script = Format("#!amber\nSHADER compute a GLSL FILE {}\n", header);
+  EXPECT_THAT(Parsed(glsl).modules(0).source().text(), HasSubstr("from_disk"));
+  EXPECT_THAT(Parsed(script).modules(0).source().text(), HasSubstr("from_disk"));
+  const std::string nowhere = Format("{}/case", kNoFolder);
+  EXPECT_THAT(Parsed(glsl, nowhere).modules(0).source().text(),
+              testing::Not(HasSubstr("from_disk")));
+  EXPECT_THAT(ErrorOf(script, nowhere), HasSubstr("no such file"));
+}
+
 TEST(Formats, AreToldByContent) {
   const auto language = [](std::string_view text, std::string_view path) {
     return Parsed(text, path).modules(0).source().language();

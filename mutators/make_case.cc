@@ -86,9 +86,15 @@ bool ApplySome(Case& changed, MutationContext& context, std::span<const uint32_t
   return has_fired;
 }
 
-std::optional<MadeCase> Mutate(Random& random, const Profile& profile, Seeds corpus,
-                               std::vector<uint32_t> weights, size_t first) {
-  const Case& seed = *random.Pick(corpus);
+std::vector<uint32_t> WithoutRuleBreakers(std::vector<uint32_t> weights) {
+  for (size_t at = 0; at < Mutators().size(); ++at) {
+    if (Mutators()[at].kind == Mutator::Kind::kBreaksRule) weights[at] = 0;
+  }
+  return weights;
+}
+
+std::optional<MadeCase> Mutate(Random& random, const Profile& profile, const Case& seed,
+                               Seeds corpus, std::vector<uint32_t> weights, size_t first) {
   if (seed.modules().empty() || (!seed.origin().mutators().empty() &&
                                  CountInstructions(seed.modules(0)) > kMostGeneratedInstructions)) {
     return std::nullopt;
@@ -138,19 +144,30 @@ std::vector<uint32_t> DefaultWeights() {
 
 MadeCase MakeCase(Random& random, const Profile& profile, Seeds corpus,
                   std::span<const uint32_t> given) {
-  std::vector<uint32_t> weights =
-      given.empty() ? DefaultWeights() : std::vector(given.begin(), given.end());
+  std::vector<uint32_t> weights = WithoutRuleBreakers(
+      given.empty() ? DefaultWeights() : std::vector(given.begin(), given.end()));
   const size_t count = Mutators().size();
-  for (size_t at = 0; at < count; ++at) {
-    if (Mutators()[at].kind == Mutator::Kind::kBreaksRule) weights[at] = 0;
-  }
   const size_t first =
       corpus.empty() || std::ranges::max(weights) == 0 ? count : random.Weighted(weights);
   weights.resize(count);
   for (int tries = 0; first != count && tries < kMostTries; ++tries) {
-    if (auto mutated = Mutate(random, profile, corpus, weights, first)) return std::move(*mutated);
+    const Case& seed = *random.Pick(corpus);
+    if (auto mutated = Mutate(random, profile, seed, corpus, weights, first))
+      return std::move(*mutated);
   }
   return Generate(random, profile);
+}
+
+std::optional<MadeCase> MutateCase(Random& random, const Profile& profile, const Case& seed,
+                                   Seeds donors, bool splices) {
+  std::vector<uint32_t> weights = WithoutRuleBreakers(DefaultWeights());
+  weights.resize(Mutators().size());
+  std::vector<uint32_t> firsts = weights;
+  for (size_t at = 0; splices && at < firsts.size(); ++at) {
+    if (!Mutators()[at].name.starts_with("splice-")) firsts[at] = 0;
+  }
+  const size_t first = random.Weighted(firsts);
+  return Mutate(random, profile, seed, donors, std::move(weights), first);
 }
 
 Case GenerateCase(Random& random, const Profile& profile) { return Generate(random, profile).made; }

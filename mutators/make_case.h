@@ -35,6 +35,11 @@ std::vector<uint32_t> DefaultWeights();
 MadeCase MakeCase(Random& random, const Profile& profile, Seeds corpus,
                   std::span<const uint32_t> weights = {});
 
+// A repaired mutant of one valid case, or nothing if no mutator gave one. With `splices`, the first
+// mutator is one that takes code from a donor.
+std::optional<MadeCase> MutateCase(Random& random, const Profile& profile, const Case& seed,
+                                   Seeds donors, bool splices = false);
+
 // A fresh, repaired case.
 Case GenerateCase(Random& random, const Profile& profile);
 

@@ -85,6 +85,7 @@ Response Workers::AskCompiler(const Request& request) {
     time_.under_test += response.result().cpu_seconds();
     return response;
   }
+  if (options_.compilers != nullptr) return options_.compilers(request);
   // glslang is slow to start, so it has a worker that the others' crashes do not end.
   return Ask({"sieve-compiler-worker", stage.kind() == Stage::GLSLANG ? "glsl" : "spirv"}, request,
              seconds);

@@ -26,6 +26,10 @@ struct WorkerOptions {
   bool validate_vulkan = false;
   // While it holds, a stage that takes more than two seconds throws Abandoned.
   std::function<bool()> should_stop;
+  // Where one is set, it answers in this process in place of a worker, with no limits, and a crash
+  // is the caller's. Coverage-guided fuzzers need that.
+  Response (*compilers)(const Request&) = nullptr;
+  Response (*driver)(const Request&) = nullptr;
 };
 
 // CPU seconds so far.

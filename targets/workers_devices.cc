@@ -118,6 +118,7 @@ std::optional<Module> WithMaximalReconvergence(const Module& module) {
 }  // namespace
 
 Response Workers::AskDriver(Stage::Kind kind, const std::string& drivers, const Request& request) {
+  if (options_.driver != nullptr) return options_.driver(request);
   return Ask(DriverArguments(kind, drivers, options_), request,
              options_.driver_seconds * TimeFactor(request.run()));
 }

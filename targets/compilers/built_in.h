@@ -4,24 +4,18 @@
 #define TARGETS_COMPILERS_BUILT_IN_H_
 
 #include <string>
-#include <vector>
 
-#include "cases/result.h"
 #include "targets/worker.pb.h"
 
 namespace sieve {
 
+// Runs any built-in compiler, or gives its version or passes, as the request asks.
+Response AnswerWithCompilers(const Request& request);
+
 // Each takes a stage with complete flags (targets/flags.h). SPIR-V for a compiler must be valid.
-StageResult RunSpirvOpt(const Stage& stage, const Artifact& input);
-StageResult RunSpirvVal(const Stage& stage, const Artifact& input);
-StageResult RunAssembler(const Stage& stage, const Artifact& input);
 StageResult RunGlslang(const Stage& stage, const Artifact& input);
 StageResult RunSpirvCross(const Stage& stage, const Artifact& input);
 
-// The passes that a spirv-opt stage runs, as the library names them.
-Result<std::vector<std::string>> SpirvOptPassNames(const Stage& stage);
-
-std::string SpirvToolsVersion();
 std::string GlslangVersion();
 std::string SpirvCrossVersion();
 

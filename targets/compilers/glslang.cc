@@ -5,6 +5,7 @@
 #include <array>
 
 #include "cases/case.h"
+#include "cases/result.h"
 #include "cases/text.h"
 #include "targets/compilers/built_in.h"
 #include "targets/compilers/words.h"

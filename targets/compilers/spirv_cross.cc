@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 
+#include "cases/result.h"
 #include "cases/text.h"
 #include "targets/compilers/built_in.h"
 #include "targets/compilers/words.h"

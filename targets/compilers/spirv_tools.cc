@@ -1,11 +1,10 @@
-// spirv-opt, spirv-val and the assembler.
+#include "targets/compilers/spirv_tools.h"
 
 #include <array>
 #include <spirv-tools/libspirv.hpp>
 #include <spirv-tools/optimizer.hpp>
 
 #include "cases/text.h"
-#include "targets/compilers/built_in.h"
 #include "targets/compilers/words.h"
 #include "targets/diagnosis.h"
 #include "targets/flags.h"
@@ -171,8 +170,6 @@ Result<> ConfigureValidator(const Stage& stage, spvtools::ValidatorOptions& opti
   return {};
 }
 
-}  // namespace
-
 StageResult RunSpirvOpt(const Stage& stage, const Artifact& input) {
   Optimization optimization;
   const Result<> configured = optimization.Configure(stage);
@@ -180,9 +177,11 @@ StageResult RunSpirvOpt(const Stage& stage, const Artifact& input) {
   return optimization.Run(stage, input);
 }
 
-Result<std::vector<std::string>> SpirvOptPassNames(const Stage& stage) {
+StageResult ListPasses(const Stage& stage) {
   Optimization optimization;
-  return optimization.Configure(stage).transform([&] { return optimization.PassNames(); });
+  const Result<> configured = optimization.Configure(stage);
+  return configured ? MakeResult(StageResult::OK, Join(optimization.PassNames(), "\n"))
+                    : MakeResult(StageResult::MISUSED, configured.error());
 }
 
 StageResult RunSpirvVal(const Stage& stage, const Artifact& input) {
@@ -226,6 +225,38 @@ StageResult RunAssembler(const Stage& stage, const Artifact& input) {
 std::string SpirvToolsVersion() {
   const std::string_view version = spvSoftwareVersionString();
   return Format("SPIRV-Tools v{}", version.substr(version.starts_with('v') ? 1 : 0));
+}
+
+StageResult Perform(const Request& request) {
+  const Stage& stage = request.stage();
+  if (request.version()) return MakeResult(StageResult::OK, SpirvToolsVersion());
+  switch (stage.kind()) {
+    case Stage::SPIRV_OPT:
+      return request.pass_names() ? ListPasses(stage) : RunSpirvOpt(stage, request.input());
+    case Stage::SPIRV_VAL:
+      return RunSpirvVal(stage, request.input());
+    case Stage::ASSEMBLER:
+      return RunAssembler(stage, request.input());
+    default:
+      return MakeResult(StageResult::MISUSED, "this program holds no compiler but SPIRV-Tools");
+  }
+}
+
+}  // namespace
+
+Response AnswerWithSpirvTools(const Request& request) {
+  Response response;
+  *response.mutable_result() = Perform(request);
+  return response;
+}
+
+Result<std::string> RunDisassembler(const Artifact& spirv) {
+  std::string errors;
+  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
+  tools.SetMessageConsumer(ErrorCollector(errors));
+  std::string text;
+  if (tools.Disassemble(ToWords(spirv.bytes()), &text, SPV_BINARY_TO_TEXT_OPTION_NONE)) return text;
+  return Error(errors);
 }
 
 }  // namespace sieve

@@ -1,0 +1,2 @@
+#!/bin/bash
+exec "$SRC/spirv-sieve/fuzzers/oss-fuzz/build.sh"

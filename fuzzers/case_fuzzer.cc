@@ -1,0 +1,175 @@
+#include "fuzzers/case_fuzzer.h"
+
+#include <algorithm>
+
+#include "campaign/choose.h"
+#include "campaign/isolate.h"
+#include "campaign/judge.h"
+#include "cases/case.h"
+#include "cases/text.h"
+#include "fuzzers/shrink_step.h"
+#include "mutators/features.h"
+#include "mutators/make_case.h"
+
+namespace sieve {
+namespace {
+
+// Keeps an input far below OSS-Fuzz's 25 seconds, even when its passes are bisected under ASan.
+constexpr uint64_t kMostSteps = 400'000;
+constexpr size_t kMostRemembered = 1 << 16;
+constexpr int kMostFlags = 24;
+
+// Nothing is compiled from source here, so that an input means the same to every build.
+std::optional<Case> Decode(std::string_view input) {
+  Case run;
+  const auto is_final = [](const Module& module) {
+    return module.version() != 0 && module.script_passes().empty();
+  };
+  if (!run.ParseFromArray(input.data(), static_cast<int>(input.size())) || !CheckCase(run) ||
+      run.format_version() == 0 || run.pipelines().empty() || !run.unsupported().empty() ||
+      !std::ranges::all_of(run.modules(), is_final)) {
+    return std::nullopt;
+  }
+  return run;
+}
+
+size_t HashOf(std::string_view input) { return std::hash<std::string_view>()(input); }
+
+}  // namespace
+
+CaseFuzzer::CaseFuzzer(FuzzerPlan plan, bool is_target_fixed)
+    : plan_(std::move(plan)),
+      is_target_fixed_(is_target_fixed),
+      default_target_(ParseTarget(plan_.target).value()),
+      workers_(plan_.workers) {
+  plan_.profile.reference.step_limit = kMostSteps;
+}
+
+Result<> CaseFuzzer::CheckTarget() {
+  const Stage& stage = default_target_.stages[0];
+  if (IsBackEnd(stage)) return {};
+  // Flags are read before the input is.
+  const StageResult result = workers_.Compile(stage, {});
+  return result.status() == StageResult::MISUSED ? Error(result.message()) : Result<>();
+}
+
+// An input chooses flags, but never a program, a device or another tool.
+Target CaseFuzzer::TargetOf(const Case& run) const {
+  const Stage& own = default_target_.stages[0];
+  if (is_target_fixed_ || IsBackEnd(own) || !run.target().starts_with(ToolName(own) + " "))
+    return default_target_;
+  const Result<Target> named = ParseTarget(run.target());
+  return named && named->stages.size() == 1 && named->stages[0].kind() == own.kind()
+             ? *named
+             : default_target_;
+}
+
+CaseFuzzer::Outcome CaseFuzzer::Test(std::string_view input) {
+  std::optional<Case> run = Decode(input);
+  if (!run) return {};
+  const Target target = TargetOf(*run);
+  Subject subject = Subject::Prepare(*std::move(run), workers_);
+  subject.set_step_limit(kMostSteps);
+  if (validity_.size() >= kMostRemembered) validity_.clear();
+  validity_[HashOf(input)] = !subject.obstacle();
+
+  Ruling ruling = Judge(subject, target, workers_);
+  if (IsFinding(ruling.verdict)) {
+    const Failure isolated = Isolate({subject.run(), target, std::move(ruling)}, workers_);
+    return {.finding = FuzzerFinding{SignatureOf(SymptomOf(isolated.ruling, workers_), {}),
+                                     isolated.ruling.detail, TargetText(target)}};
+  }
+  if (plan_.check != nullptr) {
+    if (std::optional<FuzzerFinding> finding = plan_.check(subject, workers_))
+      return {.finding = std::move(finding)};
+  }
+  // Few mutants of an undefined case can show a wrong result, but the reference must take them too.
+  const bool is_reference = target.stages[0].kind() == Stage::REFERENCE;
+  return {.is_keepable = ruling.verdict != Verdict::kInvalidInput &&
+                         (is_reference || ruling.verdict != Verdict::kUndefined),
+          .features = subject.obstacle() ? std::vector<uint64_t>() : FeaturesOf(subject.run())};
+}
+
+bool CaseFuzzer::IsValid(const Case& run) { return !Subject::Prepare(run, workers_).obstacle(); }
+
+std::optional<Case> CaseFuzzer::DecodeValid(std::string_view input) {
+  std::optional<Case> run = Decode(input);
+  if (!run || !run->broken_rule().empty()) return std::nullopt;
+  const auto known = validity_.find(HashOf(input));
+  return (known != validity_.end() ? known->second : IsValid(*run)) ? std::move(run) : std::nullopt;
+}
+
+// Draws new flags. A list of passes mostly keeps its ends, which made the case worth keeping.
+Target CaseFuzzer::VaryTarget(Target target, Random& random) {
+  if (is_target_fixed_ || IsBackEnd(target.stages[0])) return target;
+  Stage& stage = target.stages[0];
+  Target drawn =
+      ChooseFlags({{MakeStage(stage.kind())}}, random, workers_, /*may_leave_glsl=*/true);
+  if (stage.kind() != Stage::SPIRV_OPT || random.OneIn(3)) return drawn;
+  std::vector<std::string> flags(stage.flags().begin(), stage.flags().end());
+  const uint32_t from = random.Below(flags.size() + 1);
+  const uint32_t to = random.OneIn(2) ? from : random.Between(from, flags.size());
+  const auto& added = drawn.stages[0].flags();
+  flags.insert(flags.erase(flags.begin() + from, flags.begin() + to), added.begin(), added.end());
+  if (flags.size() > kMostFlags) return drawn;
+  stage.mutable_flags()->Assign(flags.begin(), flags.end());
+  return target;
+}
+
+std::string CaseFuzzer::Finish(Case mutant, const Target& target, size_t limit,
+                               Random& random) const {
+  if (plan_.vary != nullptr) plan_.vary(mutant, random);
+  mutant.set_target(TargetText(target));
+  return mutant.ByteSizeLong() <= limit ? mutant.SerializeAsString() : "";
+}
+
+std::string CaseFuzzer::Generate(size_t limit, Random& random) {
+  const Target target = VaryTarget(default_target_, random);
+  Profile profile = plan_.profile;
+  for (const uint32_t instructions : {0, 100, 20, 20}) {
+    profile.instructions = instructions;
+    std::string made = Finish(GenerateCase(random, profile), target, limit, random);
+    if (!made.empty()) return made;
+  }
+  return "";
+}
+
+std::string CaseFuzzer::Mutate(std::string_view input, size_t limit, uint64_t seed) {
+  Random random(seed);
+  std::optional<Case> run = DecodeValid(input);
+  if (input.size() > limit) {
+    if (!run) return "";
+    run->set_target(TargetText(TargetOf(*run)));
+    const Case smaller = ShrinkStep(*std::move(run), random, kMostSteps,
+                                    [&](const Case& one) { return IsValid(one); });
+    return smaller.ByteSizeLong() <= limit ? smaller.SerializeAsString() : "";
+  }
+  // A fresh case draws a new swarm, which no chain of mutations would reach.
+  if (!run || random.OneIn(3)) return Generate(limit, random);
+  const Target target = TargetOf(*run);
+  if (random.OneIn(3)) {
+    std::string retargeted = Finish(*run, VaryTarget(target, random), limit, random);
+    if (!retargeted.empty() && retargeted != input) return retargeted;
+  }
+  const std::shared_ptr<const Case> itself = std::make_shared<const Case>(*std::move(run));
+  std::optional<MadeCase> mutant = MutateCase(random, plan_.profile, *itself, {&itself, 1});
+  std::string made = mutant ? Finish(std::move(mutant->made), target, limit, random) : "";
+  return made.empty() ? Generate(limit, random) : made;
+}
+
+std::string CaseFuzzer::CrossOver(std::string_view input, std::string_view other, size_t limit,
+                                  uint64_t seed) {
+  Random random(seed);
+  // libFuzzer crosses half the time, which would starve the other mutators.
+  if (input.size() > limit || !random.OneIn(3)) return Mutate(input, limit, random.Bits());
+  const std::optional<Case> run = DecodeValid(input);
+  std::optional<Case> second = DecodeValid(other);
+  if (!run || !second) return Mutate(input, limit, random.Bits());
+  const Target target = TargetOf(random.OneIn(3) ? *second : *run);
+  const std::shared_ptr<const Case> donor = std::make_shared<const Case>(*std::move(second));
+  std::optional<MadeCase> mutant =
+      MutateCase(random, plan_.profile, *run, {&donor, 1}, /*splices=*/true);
+  return mutant ? Finish(std::move(mutant->made), target, limit, random) : "";
+}
+
+}  // namespace sieve

@@ -1,0 +1,78 @@
+// What the libFuzzer targets whose input is a binary Case have in common.
+
+#ifndef FUZZERS_CASE_FUZZER_H_
+#define FUZZERS_CASE_FUZZER_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "campaign/subject.h"
+#include "cases/random.h"
+#include "fuzzers/findings.h"
+#include "mutators/profile.h"
+
+namespace sieve {
+
+// What sets one such target apart.
+struct FuzzerPlan {
+  // What judges an input that names no target of this kind.
+  std::string target;
+  // These must answer in this process.
+  WorkerOptions workers;
+  Profile profile;
+  // May change a valid mutant further, and need not leave it valid.
+  void (*vary)(Case& mutant, Random& random) = nullptr;
+  // A further oracle, for an input on which the target gave no finding.
+  std::optional<FuzzerFinding> (*check)(Subject& subject, Workers& workers) = nullptr;
+};
+
+// Each target's own file defines this.
+FuzzerPlan PlanFuzzer();
+
+class CaseFuzzer {
+ public:
+  // With `is_target_fixed`, the plan's target judges every input, whatever that names.
+  explicit CaseFuzzer(FuzzerPlan plan, bool is_target_fixed = false);
+
+  struct Outcome {
+    // Whether the input may join the corpus.
+    bool is_keepable = false;
+    std::optional<FuzzerFinding> finding;
+    // As FeaturesOf gives them.
+    std::vector<uint64_t> features;
+  };
+  Outcome Test(std::string_view input);
+
+  // These take any bytes, and depend only on their arguments. The result is a case of at most
+  // `limit` bytes, or else empty. An input that is itself longer is shrunk and not changed
+  // otherwise.
+  std::string Mutate(std::string_view input, size_t limit, uint64_t seed);
+  std::string CrossOver(std::string_view input, std::string_view other, size_t limit,
+                        uint64_t seed);
+
+  // Says so if the plan's target has flags that its tool does not take.
+  Result<> CheckTarget();
+  // Of the tool under test.
+  std::string Version() { return workers_.Version(default_target_.stages[0]); }
+
+ private:
+  Target TargetOf(const Case& run) const;
+  bool IsValid(const Case& run);
+  std::optional<Case> DecodeValid(std::string_view input);
+  std::string Generate(size_t limit, Random& random);
+  std::string Finish(Case mutant, const Target& target, size_t limit, Random& random) const;
+  Target VaryTarget(Target target, Random& random);
+
+  FuzzerPlan plan_;
+  bool is_target_fixed_;
+  Target default_target_;
+  Workers workers_;
+  // By an input's hash. Mutators need a valid case, and most have just been validated by Test.
+  std::unordered_map<size_t, bool> validity_;
+};
+
+}  // namespace sieve
+
+#endif  // FUZZERS_CASE_FUZZER_H_

@@ -1,0 +1,52 @@
+#!/bin/bash
+# OSS-Fuzz and ClusterFuzzLite run this, and so does build-locally. The Dockerfile says what $SRC
+# holds.
+set -euo pipefail
+cd "$SRC/spirv-sieve"
+
+export SPIRV_SIEVE_CACHE=${SPIRV_SIEVE_CACHE:-$WORK/cache}
+SPIRV_SIEVE_LIBRARIES=$(tools/build-compilers --spirv-tools "$SRC/spirv-tools" \
+  --spirv-headers "$SRC/spirv-headers" --glslang "$SRC/glslang" --spirv-cross "$SRC/spirv-cross" \
+  --protobuf "$SRC/protobuf")
+export SPIRV_SIEVE_LIBRARIES
+
+# Stands in for the pinned toolchain: a compiler that finds the headers which our code needs.
+export SPIRV_SIEVE_TOOLCHAIN=$WORK/toolchain
+mkdir -p "$SPIRV_SIEVE_TOOLCHAIN"/{bin,include/precompiled}
+ln -sfn "$SRC/pinned-spirv-headers/include/spirv" "$SRC/json/include/nlohmann" \
+  "$SPIRV_SIEVE_LIBRARIES/protobuf/include/google" -t "$SPIRV_SIEVE_TOOLCHAIN/include"
+grep -v "<gmock/\|<gtest/" tools/precompiled.h >"$WORK/precompiled.h"
+install -C -m 644 "$WORK/precompiled.h" "$SPIRV_SIEVE_TOOLCHAIN/include/precompiled"
+cp tools/clang-with-pch "$SPIRV_SIEVE_TOOLCHAIN/bin"
+# The C++ driver also links, so it adds the C++ library and the sanitizers' C++ parts.
+printf '#!/bin/sh\nexec "%s" -isystem "%s" "$@"\n' "$(type -P "$CXX")" "$SPIRV_SIEVE_TOOLCHAIN/include" \
+  >"$SPIRV_SIEVE_TOOLCHAIN/bin/clang"
+chmod +x "$SPIRV_SIEVE_TOOLCHAIN/bin/clang"
+
+read -ra flags <<<"$CXXFLAGS"
+options=(--config=libraries --keep_going --spawn_strategy=local --strip=never "--symlink_prefix=$WORK/bazel-"
+  "--jobs=${JOBS:-$(nproc)}" "--repo_env=CC=$SPIRV_SIEVE_TOOLCHAIN/bin/clang-with-pch"
+  --repo_env=BAZEL_CXXOPTS=-std=c++23:-stdlib=libc++ --repo_env=BAZEL_LINKOPTS=-stdlib=libc++
+  --repo_env=BAZEL_LINKLIBS=-lm --host_copt=-O1 --copt=-U_FORTIFY_SOURCE
+  "${flags[@]/#/--copt=}" "${flags[@]/#/--linkopt=}")
+if [[ $CXXFLAGS == *fuzzer-no-link* ]]; then
+  # Paths through the harness are no reason to keep an input, and only parsers compare with words
+  # that libFuzzer could guess.
+  options+=('--per_file_copt=^//(campaign|corpus|mutators|reducers),\.pb\.cc$@-fno-sanitize=fuzzer-no-link'
+    '--per_file_copt=^//(cases|oracles|reference|fuzzers),-\.pb\.cc$@-fno-sanitize-coverage=trace-cmp')
+fi
+# tools/bazel would install the pinned toolchain.
+BAZELISK_SKIP_WRAPPER=1 bazel "--output_base=$WORK/bazel" --max_idle_secs=60 build "${options[@]}" //fuzzers:shipped
+
+built=$WORK/bazel-bin/fuzzers
+rm -rf "$WORK/seeds"
+# glslang keeps its tables until the process ends.
+ASAN_OPTIONS=detect_leaks=0 "$built/write_seeds" "$WORK/seeds" corpus/seeds/* corpus/examples/* fuzzers/seeds/*
+while read -r name form; do
+  install "$built/$name" "$OUT/$name"
+  rm -f "$OUT/${name}_seed_corpus.zip"
+  python3 -m zipfile --create "$OUT/${name}_seed_corpus.zip" "$WORK/seeds/$form"/*
+  # libFuzzer cuts longer files, and by default allows none longer than the longest seed.
+  printf '[libfuzzer]\nmax_len = 65536\n' >"$OUT/$name.options"
+  [[ ! -e fuzzers/dictionaries/$form.dict ]] || cp "fuzzers/dictionaries/$form.dict" "$OUT/$name.dict"
+done <"$built/shipped.txt"

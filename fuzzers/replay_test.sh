@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Replays the seeds through each libFuzzer target, and tries libFuzzer's own modes.
+set -euo pipefail
+fuzzers=$PWD/fuzzers
+sieve=$PWD/cli/spirv-sieve
+faults=$PWD/campaign/testdata/faults
+"$fuzzers/write_seeds" "$TEST_TMPDIR/seeds" corpus/seeds/* corpus/examples/* fuzzers/seeds/*
+"$sieve" convert fuzzers/seeds/every_command.amber -o "$TEST_TMPDIR/amber.sieve"
+"$sieve" convert fuzzers/seeds/every_command.vkscript -o "$TEST_TMPDIR/vkscript.sieve"
+cd "$TEST_TMPDIR"
+export TMPDIR=$PWD
+
+# Usage: expect STATUS PATTERN COMMAND...; what the command printed stays in ./said.
+expect() {
+  local status=0
+  "${@:3}" >said 2>&1 || status=$?
+  [[ $status == "$1" ]] && grep -Eq -- "$2" said && return
+  echo "expected status $1 and /$2/ from: ${*:3}"$'\n'"got $status: $(tail -n 30 said)"
+  return 1
+}
+
+while read -r name form; do
+  expect 0 'fuzzing was not performed' "$fuzzers/$name" "seeds/$form"/*
+done <"$fuzzers/shipped.txt"
+VK_DRIVER_FILES=$TOOLCHAIN/share/vulkan/icd.d/lvp_icd.x86_64.json \
+  expect 0 'fuzzing was not performed' "$fuzzers/vulkan_fuzzer" seeds/case/{hash_rounds,image_filter}.sieve
+VK_DRIVER_FILES=/nowhere.json expect 2 VK_DRIVER_FILES "$fuzzers/vulkan_fuzzer" -runs=0
+SPIRV_SIEVE_FLAGS=--no-such-pass expect 2 no-such-pass "$fuzzers/spirv_opt_fuzzer" -runs=0
+SPIRV_SIEVE_KNOWN=missing.txt expect 2 missing.txt "$fuzzers/spirv_opt_fuzzer" -runs=0
+
+# Equal seeds give equal corpora, which merge, and which the command line takes.
+echo '*' >everything.txt
+mkdir first second merged forked
+for corpus in first second; do
+  SPIRV_SIEVE_KNOWN=everything.txt expect 0 'Done 40 runs' \
+    "$fuzzers/spirv_val_fuzzer" -seed=1 -runs=40 -max_len=65536 -reload=0 "$corpus"
+done
+diff -r first second
+expect 0 'MERGE-OUTER: [1-9][0-9]* new files' "$fuzzers/spirv_val_fuzzer" -merge=1 merged first second
+expect 0 '^pass' "$sieve" run merged -t spirv-val
+SPIRV_SIEVE_KNOWN=everything.txt expect 0 'fuzzed for [0-9]+ iterations' \
+  "$fuzzers/spirv_val_fuzzer" -fork=1 -runs=20 -max_len=65536 forked merged
+
+# A finding aborts, unless it is known; and the command line takes the artifact as it is.
+"$sieve" triage "$faults/spirv-opt-negate-sdiv-int-min.vkscript" -t 'spirv-opt -O' --out found >said || true
+"$sieve" convert found/findings/*/original.textproto -o failing.sieve
+cp failing.sieve crash-1
+expect 77 '^ASSERTION FAILED: FuzzerHash=[a-z]+ spirv-opt --simplify-instructions: wrong result$' \
+  "$fuzzers/spirv_opt_fuzzer" crash-1
+echo 'spirv-opt --simplify-instructions: wrong result' >known.txt
+SPIRV_SIEVE_KNOWN=known.txt expect 0 '^Muted: spirv-opt --simp' "$fuzzers/spirv_opt_fuzzer" crash-1
+expect 0 'CRASH_MIN: failed to minimize beyond' "$fuzzers/spirv_opt_fuzzer" -minimize_crash=1 -seed=1 \
+  -runs=60 -exact_artifact_path=minimized crash-1
+(($(stat -c %s minimized) < $(stat -c %s crash-1)))
+expect 1 '^wrong-result' "$sieve" run minimized
