@@ -19,14 +19,13 @@ grep -v "<gmock/\|<gtest/" tools/precompiled.h >"$WORK/precompiled.h"
 install -C -m 644 "$WORK/precompiled.h" "$SPIRV_SIEVE_TOOLCHAIN/include/precompiled"
 cp tools/clang-with-pch "$SPIRV_SIEVE_TOOLCHAIN/bin"
 # The C++ driver also links, so it adds the C++ library and the sanitizers' C++ parts.
-printf '#!/bin/sh\nexec "%s" -isystem "%s" "$@"\n' "$(type -P "$CXX")" "$SPIRV_SIEVE_TOOLCHAIN/include" \
+printf '#!/bin/sh\nexec "%s" -stdlib=libc++ -isystem "%s" "$@"\n' "$(type -P "$CXX")" "$SPIRV_SIEVE_TOOLCHAIN/include" \
   >"$SPIRV_SIEVE_TOOLCHAIN/bin/clang"
 chmod +x "$SPIRV_SIEVE_TOOLCHAIN/bin/clang"
 
 read -ra flags <<<"$CXXFLAGS"
 options=(--config=libraries --keep_going --spawn_strategy=local --strip=never "--symlink_prefix=$WORK/bazel-"
   "--jobs=${JOBS:-$(nproc)}" "--repo_env=CC=$SPIRV_SIEVE_TOOLCHAIN/bin/clang-with-pch"
-  --repo_env=BAZEL_CXXOPTS=-std=c++23:-stdlib=libc++ --repo_env=BAZEL_LINKOPTS=-stdlib=libc++
   --repo_env=BAZEL_LINKLIBS=-lm --host_copt=-O1 --copt=-U_FORTIFY_SOURCE
   "${flags[@]/#/--copt=}" "${flags[@]/#/--linkopt=}")
 if [[ $CXXFLAGS == *fuzzer-no-link* ]]; then
