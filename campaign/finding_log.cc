@@ -173,7 +173,7 @@ Result<std::optional<Finding>> FindingLog::Triage(const Failure& failure, const 
   std::vector<std::string> looks = {SignatureOf(RoughSymptom(failure, workers), {})};
   ReduceOptions bounded = options;
   bounded.deadline = std::min(options.deadline, start + kLongestReduction);
-  Failure reduced = Isolate(failure, workers);
+  Failure reduced = Isolate(failure, workers, /*prefers_gl=*/true);
   const Symptom symptom = SymptomOf(reduced.ruling, workers);
   const bool has_key = !KeyOf(symptom).empty();
   const auto charge = [&](const std::string& signature, bool is_new) {

@@ -82,6 +82,19 @@ void PreferSimplifier(Failure& failure, Workers& workers) {
   }
 }
 
+// One compiler serves a driver's GL and GLES. What shows on both goes by GL.
+void PreferGl(Failure& failure, Workers& workers) {
+  Stage gl = failure.ruling.blamed;
+  gl.set_kind(Stage::GL);
+  if (!workers.Describe(gl)) return;
+  const Target target = {{gl}};
+  Ruling ruling = Rejudge(failure.run, target, workers);
+  if (ruling.verdict == failure.ruling.verdict && ruling.blamed.kind() == Stage::GL) {
+    Target culprits = ruling.culprits;
+    failure = {failure.run, std::move(culprits), std::move(ruling)};
+  }
+}
+
 }  // namespace
 
 WorkerOptions Impatient(WorkerOptions options) {
@@ -101,7 +114,7 @@ bool IsInSource(const Failure& failure) {
          failure.ruling.culprits.stages.size() == 1;
 }
 
-Failure Isolate(Failure failure, Workers& workers) {
+Failure Isolate(Failure failure, Workers& workers, bool prefers_gl) {
   Target culprits = failure.ruling.culprits;
   if (IsInSource(failure)) {
     // Zig stands in no target: any target has the case compiled.
@@ -120,6 +133,7 @@ Failure Isolate(Failure failure, Workers& workers) {
   if (failure.ruling.last_good || TargetText(culprits) != TargetText(failure.target)) {
     Try(failure, failure.ruling.last_good.value_or(failure.run), culprits, workers);
   }
+  if (prefers_gl && failure.ruling.blamed.kind() == Stage::GLES) PreferGl(failure, workers);
   if (failure.target.stages.size() == 1 && failure.target.stages[0].kind() == Stage::SPIRV_OPT &&
       failure.ruling.blamed.kind() == Stage::SPIRV_OPT) {
     Workers impatient(Impatient(workers.options()));

@@ -25,7 +25,8 @@ Ruling Rejudge(const Case& run, const Target& target, Workers& workers);
 
 // Drops the stages and passes that do not matter; the case becomes the input of the first that
 // goes wrong. The verdict may change, if that pass fails in another way than the whole.
-Failure Isolate(Failure failure, Workers& workers);
+// With `prefers_gl`, a GLES driver's fault is moved to its GL if it shows there too.
+Failure Isolate(Failure failure, Workers& workers, bool prefers_gl = false);
 
 Symptom SymptomOf(const Ruling& ruling, Workers& workers);
 

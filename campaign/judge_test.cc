@@ -113,6 +113,8 @@ TEST(Judge, HoldsGlToNoMoreThanGlslPromises) {
               Certainty::kEstimated)
         << body;
   }
+  EXPECT_THAT(Judged({"v[0] = floatBitsToInt(vec3(0, -1, 0)[v[0]]);"}, "gl"),
+              Is("inconclusive", "sign of a zero"));
   Subject packing = Prepared({"v[0] = int(packUnorm4x8(vec4(f[1])));"});
   EXPECT_EQ(packing.Expect({.api = OPENGL_ES}).problems.at(0).kind, Problem::Kind::kUnpromised);
   EXPECT_THAT(Judged(Prepared(ParseCase("#version 450\n"

@@ -72,6 +72,8 @@ TEST(Signature, GivesOneTitleToTheManyWordingsOfAFault) {
   EXPECT_EQ(
       NormalizeMessage("ERROR: a.comp:6: '/' :  wrong operand types: no operation '/' exists"),
       NormalizeMessage("OpStore Pointer <id> '9[%9]'s type does not match Object <id> '4'"));
+  EXPECT_EQ(NormalizeMessage("0:3(2): warning: `x' is unused\n0:4(1): error: `y' cannot be in <<"),
+            NormalizeMessage("0:9(9): error: `z' cannot be in >>"));
   EXPECT_EQ(NormalizeMessage("ERROR: a.comp:3: 'x' : redefinition"), "names clash");
   EXPECT_EQ(NormalizeMessage("Compute info\n------------\n(0) : error C9999: no registers"),
             "no registers");

@@ -27,6 +27,9 @@ const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
          "types do not match"},
         {R"(.*(redefinition|redeclar|[Bb]lock name|function cannot take|already contains).*)",
          "names clash"},
+        {R"(.*(definitions of \w+ block|has mismatching definitions).*)", "names clash"},
+        {R"(`\w+')", "ID"},
+        {R"(<<|>>)", "OP"},
         {R"(.*(Reserved word|unexpected (?!IDENTIFIER|LEFT|RIGHT|SEMI|EQUAL|COMMA|DOT)\w).*)",
          "a keyword is out of place"},
         {R"(^(Compute info|-+)$)", ""},
@@ -62,6 +65,9 @@ std::string FamilyOf(std::string name) {
   if (name.starts_with("OpGroup")) return HasAny(name, {"SM", "UM"}) ? "subgroup min or max" : name;
   if (HasAny(name, {"SMin", "SMax", "UMin", "UMax", "SClamp", "UClamp"}))
     return "integer min or max";
+  if (HasAny(name, {"FieldSExtract", "FieldUExtract"})) return "bit-field extraction";
+  if (name.contains("MulExtended")) return "extended multiplication";
+  if (HasAny(name, {"SToF", "UToF"})) return "conversion to float";
   if (HasAny(name, {"OpFOrd", "OpFUnord"})) return "float comparison";
   if (HasAny(name, {"Than", "OpIEqual", "OpINotEqual"})) return "integer comparison";
   return name;
@@ -121,7 +127,8 @@ std::string NormalizeMessage(std::string_view message) {
   for (const auto part : std::views::split(message, '\n')) {
     // The limit also bounds the depth of the regular expressions' recursion.
     std::string line(std::string_view(part).substr(0, 600));
-    if (line.starts_with("WARNING") || line.starts_with("warning")) continue;
+    if (line.starts_with("WARNING") || line.starts_with("warning") || line.contains("): warning"))
+      continue;
     std::ranges::replace_if(line, [](char letter) { return letter < ' ' || letter > '~'; }, ' ');
     for (const auto& [pattern, replacement] : Rewrites()) {
       line = std::regex_replace(line, pattern, replacement);

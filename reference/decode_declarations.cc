@@ -313,8 +313,9 @@ void Decoder::LoosenConstants() {
       floats, [](const auto& one) { return one.first->bits == 1ULL << (one.second - 1); });
   for (const auto& [scalar, width] : floats) {
     const double value = FloatValue(scalar->bits, width);
-    // A compiler that ignores the sign of zero may take the two constants for one.
-    if (value == 0 && has_negative_zero)
+    // A compiler that ignores the sign of zero may take the two constants for one. GLSL does not
+    // even keep the sign through a choice between constants.
+    if (value == 0 && (has_negative_zero || program_.api != VULKAN))
       *scalar = Arithmetic(ledger_, width).Write(Arithmetic::Leaf(value));
     // GLSL does not say how a decimal literal rounds, and lets one at either end of the range
     // become zero or infinity.
