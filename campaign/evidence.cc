@@ -119,11 +119,10 @@ std::string Definedness(Subject& subject, const ReferenceOptions& options) {
   if (subject.obstacle()) return "Definedness was not checked, since the module is not valid.";
   const Expected& expected = subject.Expect(options);
   if (expected.IsConclusive()) {
-    return Format(
-        "No. The module passes spirv-val, and a CPU interpreter that tracks undefined behaviour, "
-        "undefined values, data races and float precision ran all its {} steps on these inputs "
-        "without meeting any: the specifications fix every result that is compared.",
-        expected.steps);
+    return "No. The module passes spirv-val, and a CPU interpreter that tracks undefined "
+           "behaviour, "
+           "undefined values, data races and float precision ran it on these inputs without "
+           "meeting any: the specifications fix every result that is compared.";
   }
   const std::string said = CodeSpan(JudgeCase(expected).detail);
   return HasOutputs(expected)

@@ -53,7 +53,7 @@ const awaitFinding = (page, name) => page.waitForFunction(
 test('search and filters narrow the list', async (t) => {
   const page = await open(t, 'campaign/report.html');
   assert.deepEqual((await listed(page)).sort(), namesOf(findings));
-  await page.getByLabel('Search').fill('opsnegate %uint_2147483648 SIMPLIFY');
+  await page.getByLabel('Search').fill('%16 opsnegate %uint_2147483648 OPSDIV 0xffffffff');
   assert.deepEqual(await listed(page), [sdiv.name]);
   await page.getByLabel('Search').fill('no such words');
   await page.getByText('Nothing matches.').waitFor();
@@ -176,7 +176,9 @@ test('a thousand findings sort, and stay quick', async (t) => {
 
 test('the SARIF follows its schema', () => {
   const schema = read('node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json');
-  const validate = new Ajv({format: 'full', schemaId: 'auto'}).compile(JSON.parse(schema));
+  const validate = new Ajv({format: 'full', schemaId: 'auto'})
+    .addMetaSchema(JSON.parse(read('node_modules/ajv/lib/refs/json-schema-draft-04.json')))
+    .compile(JSON.parse(schema));
   const log = JSON.parse(read('all.sarif'));
   assert.ok(validate(log), JSON.stringify(validate.errors));
   const {results} = log.runs[0];

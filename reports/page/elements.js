@@ -6,7 +6,7 @@ const byId = (id) => document.getElementById(id);
 
 // Characters that hide or reorder text show as escapes, as they do in the other reports.
 function printable(text) {
-  return String(text).replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, (letter) => {
+  return String(text).replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/g, (letter) => {
     const code = letter.charCodeAt(0);
     return (code < 0x80 ? '\\x' : '\\u') + code.toString(16).padStart(code < 0x80 ? 2 : 4, '0');
   });

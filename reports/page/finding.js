@@ -6,7 +6,7 @@ const shellWord = (word) =>
 function facts(finding) {
   const fact = (name, value) => html('div', {}, html('dt', {}, name), html('dd', {}, value));
   return html('dl', {},
-    fact('Seen', counted(finding.count, 'time')),
+    fact('Seen', finding.count === 1 ? 'once' : counted(finding.count, 'time')),
     finding.seconds > 0 && fact('First after', duration(finding.seconds)),
     finding.instructions > 0 && fact('Instructions', [number(finding.instructions),
       finding.original_instructions > 0 && `, from ${number(finding.original_instructions)}`]),

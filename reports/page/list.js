@@ -14,7 +14,7 @@ function shortTitle({signature, culprit, tool}) {
   if (!signature.startsWith(`${culprit}: `)) return [signature];
   const pass = culprit.slice(tool.length).trim();
   const rest = signature.slice(culprit.length + 2);
-  const gist = rest.replace(/^(?:wrong result(?: for|:)|[a-z ]{4,22}:) /, '');
+  const gist = rest.replace(/^(?:wrong result:?|[a-z ]{4,22}:) /, '');
   return [pass && html('code', {}, pass), pass && ' ', gist];
 }
 

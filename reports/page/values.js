@@ -35,7 +35,7 @@ function resourceValues(resource) {
       `${number(resource.wrong)} of ${counted(resource.elements, 'value')} wrong`,
       unlisted > 0 && `, ${number(unlisted)} of them not listed`),
     image && pictures(image),
-    table('values', [image ? 'Texel' : 'Byte', 'Before', 'Expected', 'Actual', ''],
+    table('values', [image ? 'Texel' : 'Byte', 'At the start', 'Expected', 'Actual', ''],
       rows.map((row) => [
         row.texel ?? row.offset,
         value(row, 'input'),
