@@ -170,10 +170,9 @@ using Agreement = std::map<std::string, std::string>;
 
 Agreement AskDevices(const Ruling& ruling, Subject& subject, Workers& workers) {
   Agreement agreement;
-  agreement[ToolOf(ruling.blamed, workers)] = VerdictName(ruling.verdict);
+  agreement[ToolOf(ruling.blamed, workers) + ", as tested"] = VerdictName(ruling.verdict);
   for (const DeviceInfo& device : workers.ListDevices().devices) {
-    std::string name = ToolOf(device.stage(), workers);
-    if (agreement.contains(name)) name += ", " + device.driver();
+    const std::string name = Format("{}, {}", ToolOf(device.stage(), workers), device.driver());
     if (workers.Version(device.stage()) == workers.Version(ruling.blamed) &&
         device.stage().kind() == ruling.blamed.kind())
       continue;

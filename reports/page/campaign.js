@@ -14,8 +14,9 @@ function timelinePlots({timeline, cases}) {
 function verdictTable(verdicts) {
   const targets = Object.entries(verdicts);
   const names = report.verdicts.filter((name) => targets.some(([, counts]) => counts[name]));
-  return section('Verdicts per target', null, table('counts', ['Target', ...names.map(badge), 'All'],
-    targets.map(([target, counts]) => [
+  return section('Verdicts per target',
+    html('span', {class: 'quiet'}, 'A failure counts here whichever stage of the target is to blame.'),
+    table('counts', ['Target', ...names.map(badge), 'All'], targets.map(([target, counts]) => [
       html('code', {}, target),
       ...names.map((name) =>
         counts[name] && html('td', {class: isFinding(name) ? 'bad' : ''}, number(counts[name]))),

@@ -16,7 +16,6 @@ function facts(finding) {
 
 function agreement(finding) {
   const verdicts = Object.entries(finding.agreement);
-  if (verdicts.length === 0) verdicts.push([finding.culprit, finding.verdict]);
   const meaning = (verdict) =>
     verdict === 'pass' ? 'Right' : isFinding(verdict) ? 'Fails' : 'Cannot tell';
   return section('Which targets agree', null,
@@ -47,6 +46,7 @@ function findingInFull(finding) {
     html('pre', {class: 'detail'}, finding.detail),
     finding.caveat && html('p', {class: 'caveat'}, finding.caveat),
     values.length > 0 && section('Expected against actual', null, values.map(resourceValues)),
+    Object.keys(finding.agreement).length > 0 && agreement(finding),
     diff && (isDiff(diff) ? section(`What ${finding.culprit} changed`, null, listing(diff, 'diff'))
                           : section(`What ${finding.culprit} wrote`, null, listing(diff, 'glsl'))),
     source && section('The GLSL', copyButton('Copy GLSL', source), listing(source, 'glsl')),
@@ -55,7 +55,6 @@ function findingInFull(finding) {
     // It is Markdown, with what the reference said in backquotes.
     section('Is the shader to blame?', null, html('p', {},
       finding.definedness.split(/`+/).map((part, at) => at % 2 ? html('code', {}, part) : part))),
-    agreement(finding),
     reproduction(finding),
     readme && html('details', {}, html('summary', {}, 'The bug report, as Markdown'),
       html('pre', {class: 'readme'}, readme)),

@@ -35,5 +35,6 @@ function listing(text, language) {
   const grammar = GRAMMARS[language] ?? GRAMMARS.assembly;
   const lines = text.trimEnd().split('\n').map((line) =>
     html('span', {class: `line${marks[line[0]] ?? ''}`}, highlighted(line, grammar), '\n'));
-  return html('pre', {class: `listing ${language}`, tabindex: 0}, html('code', {}, lines));
+  return html('pre', {class: `listing ${language}${lines.length > 90 ? ' long' : ''}`, tabindex: 0},
+    html('code', {}, lines));
 }
