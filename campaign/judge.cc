@@ -205,9 +205,18 @@ class Trial {
   // SPIRV-Cross is judged through glslang, which computes nothing but constant expressions. So a
   // wrong value that needs those is glslang's.
   bool IsRightWithoutFolding(const Stage& spirv_cross) {
+    Stage for_vulkan = spirv_cross;
+    if (!DialectOf(spirv_cross).is_vulkan) for_vulkan.add_flags("-V");
+    // A fault that the change of dialect alone removes says nothing about folding.
+    return IsRightAfter(HideConstants, spirv_cross) ||
+           (IsRightAfter(SpecializeConstants, for_vulkan) &&
+            !IsRightAfter([](Module&) { return true; }, for_vulkan));
+  }
+
+  bool IsRightAfter(bool (*hide)(Module&), const Stage& spirv_cross) {
     Case hidden = current();
     bool could_fold = false;
-    for (Module& module : *hidden.mutable_modules()) could_fold |= HideConstants(module);
+    for (Module& module : *hidden.mutable_modules()) could_fold |= hide(module);
     if (!could_fold) return false;
     Subject subject(std::move(hidden));
     Trial trial(subject, options_, workers_);

@@ -125,6 +125,12 @@ TEST(Judge, HoldsGlToNoMoreThanGlslPromises) {
               Is("unsupported", "1D"));
 }
 
+TEST(Judge, LetsAConstantZeroTakeTheSignOfAComputedOne) {
+  EXPECT_THAT(Judged({"float x = 0; if (v[0] != 0) x = -x; v[1] = floatBitsToInt(x);"}),
+              Is("inconclusive", "sign of a zero"));
+  EXPECT_THAT(Prepared({"f[1] = 0;"}).Expect().uncertainties.back(), testing::IsEmpty());
+}
+
 TEST(Judge, LetsAnUnusedConstantBeUndefined) {
   const std::string constants =
       "layout(constant_id = 0) const int kZero = 0; const int kBad = 1 / kZero;";
@@ -134,10 +140,13 @@ TEST(Judge, LetsAnUnusedConstantBeUndefined) {
 }
 
 TEST(Judge, BlamesGlslangForWhatItFoldsWrongly) {
-  const Ruling ruling =
-      Judged(Prepared(ReadCase("campaign/testdata/folded-abs.amber")), "spirv-cross -V");
-  EXPECT_THAT(ruling, Is("wrong-result", ""));
-  EXPECT_EQ(ruling.blamed.kind(), Stage::GLSLANG);
+  for (const auto& [name, target] : {std::pair("folded-abs", "spirv-cross -V"),
+                                     {"folded-remainder", "spirv-cross --version 460"}}) {
+    const Ruling ruling =
+        Judged(Prepared(ReadCase(Format("campaign/testdata/{}.amber", name))), target);
+    EXPECT_THAT(ruling, Is("wrong-result", "")) << name;
+    EXPECT_EQ(ruling.blamed.kind(), Stage::GLSLANG) << name;
+  }
 }
 
 TEST(Judge, BlamesTheFirstStageThatGoesWrong) {

@@ -59,4 +59,39 @@ bool HideConstants(Module& module) {
   return could_fold;
 }
 
+bool SpecializeConstants(Module& module) {
+  const Module original = module;
+  const Index index(original);
+  // Far from the ids that a case specializes.
+  uint32_t next_spec_id = 1500;
+  const auto specialize = [&](this const auto& self, Operand& operand) -> void {
+    Instruction copy = index.Definition(operand.id());
+    const bool is_scalar = copy.opcode() == spv::OpConstant;
+    if (!is_scalar && copy.opcode() != spv::OpConstantComposite) return;
+    copy.set_opcode(is_scalar ? spv::OpSpecConstant : spv::OpSpecConstantComposite);
+    copy.set_result(module.id_bound());
+    module.set_id_bound(module.id_bound() + 1);
+    if (is_scalar) {
+      *module.add_preamble() =
+          MakeInstruction(spv::OpDecorate, 0, 0,
+                          {IdOperand(copy.result()), LiteralOperand(spv::DecorationSpecId),
+                           LiteralOperand(next_spec_id++)});
+    } else {
+      for (Operand& part : *copy.mutable_operands()) self(part);
+    }
+    operand.set_id(copy.result());
+    *module.add_globals() = std::move(copy);
+  };
+  bool could_fold = false;
+  module.clear_globals();
+  for (Instruction global : original.globals()) {
+    if (global.opcode() == spv::OpSpecConstantOp && FindOperation(Word(global, 0))) {
+      could_fold = true;
+      for (Operand& operand : *global.mutable_operands()) specialize(operand);
+    }
+    *module.add_globals() = std::move(global);
+  }
+  return could_fold;
+}
+
 }  // namespace sieve

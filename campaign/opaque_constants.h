@@ -9,6 +9,10 @@ namespace sieve {
 // fold it. The module must be valid, and keeps its meaning. Returns whether any had only constants.
 bool HideConstants(Module& module);
 
+// The same for the arithmetic of OpSpecConstantOp, whose operands become specialization constants.
+// Only Vulkan GLSL keeps those. Returns whether there was any.
+bool SpecializeConstants(Module& module);
+
 }  // namespace sieve
 
 #endif  // CAMPAIGN_OPAQUE_CONSTANTS_H_

@@ -4,8 +4,8 @@
 
 namespace sieve {
 
-Ruling Blame(const Stage& stage, Judgement judgement, std::string message, const Artifact& input,
-             const Artifact& output) {
+Ruling Blame(const Stage& stage, const Judgement& judgement, std::string message,
+             const Artifact& input, const Artifact& output) {
   Ruling ruling =
       MakeRuling({judgement.verdict, Format("{}: {}", StageText(stage), judgement.detail)});
   ruling.blamed = stage;

@@ -42,7 +42,7 @@ inline Ruling MakeRuling(Judgement judgement) { return {std::move(judgement)}; }
 Ruling RulingOf(const Stage& stage, const StageResult& result, const Artifact& input = {});
 
 // Blames a stage for a finding.
-Ruling Blame(const Stage& stage, Judgement judgement, std::string message,
+Ruling Blame(const Stage& stage, const Judgement& judgement, std::string message,
              const Artifact& input = {}, const Artifact& output = {});
 
 }  // namespace sieve

@@ -62,9 +62,13 @@ Failure Shrink(Failure failure, std::span<Workers> workers, ReduceOptions option
   };
   if (!still_fails(start, 0)) return failure;
   Case reduced = Reduce(start, still_fails, is_valid, options);
-  Ruling again = Rejudge(reduced, failure.target, workers[0]);
-  if (!is_same(again, workers[0])) return failure;
-  return {std::move(reduced), failure.target, std::move(again), true};
+  // A fault that reads stale memory does not show every time.
+  for (int tries = 8; tries > 0; --tries) {
+    Ruling again = Rejudge(reduced, failure.target, workers[0]);
+    if (is_same(again, workers[0]))
+      return {std::move(reduced), failure.target, std::move(again), true};
+  }
+  return failure;
 }
 
 }  // namespace sieve

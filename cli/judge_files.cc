@@ -107,7 +107,7 @@ class FileJudge {
       targets = *Targets();
     }
     std::optional<Subject> subject;
-    if (read) subject = Subject::Prepare(*std::move(read), workers, inputs_);
+    if (read) subject = Subject::Prepare(std::move(*read), workers, inputs_);
     std::vector<Judged> all;
     for (const auto& [name, open_target] : targets) {
       Judged& judged = all.emplace_back(Outcome{.path = path, .target = name});

@@ -19,6 +19,7 @@ void SayCounts(const Summary& summary) {
     Say(Format("  {}: {}", target, Join(counts, ", ")));
   }
   std::vector<std::string> times;
+  times.reserve(summary.time.size());
   for (const auto& [activity, seconds] : summary.time)
     times.push_back(Format("{} {:.0f} s", activity, seconds));
   if (!times.empty()) Say("CPU time: " + Join(times, ", "));

@@ -77,6 +77,8 @@ TEST(Signature, GivesOneTitleToTheManyWordingsOfAFault) {
   EXPECT_EQ(NormalizeMessage("ERROR: a.comp:3: 'x' : redefinition"), "names clash");
   EXPECT_EQ(NormalizeMessage("Compute info\n------------\n(0) : error C9999: no registers"),
             "no registers");
+  EXPECT_EQ(NormalizeMessage("0(31) : warning C7050: \"x\" is unset\nInternal error"),
+            "Internal error");
 }
 
 TEST(Signature, NamesWhatTheCaseNeeds) {

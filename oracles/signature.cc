@@ -27,7 +27,8 @@ const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
          "types do not match"},
         {R"(.*(redefinition|redeclar|[Bb]lock name|function cannot take|already contains).*)",
          "names clash"},
-        {R"(.*(definitions of \w+ block|has mismatching definitions).*)", "names clash"},
+        {R"(.*(definitions of \w+ block|has mismatching definitions|conflicts with previous).*)",
+         "names clash"},
         {R"(`\w+')", "ID"},
         {R"(<<|>>)", "OP"},
         {R"(.*(Reserved word|unexpected (?!IDENTIFIER|LEFT|RIGHT|SEMI|EQUAL|COMMA|DOT)\w).*)",
@@ -127,7 +128,7 @@ std::string NormalizeMessage(std::string_view message) {
   for (const auto part : std::views::split(message, '\n')) {
     // The limit also bounds the depth of the regular expressions' recursion.
     std::string line(std::string_view(part).substr(0, 600));
-    if (line.starts_with("WARNING") || line.starts_with("warning") || line.contains("): warning"))
+    if (line.starts_with("WARNING") || line.starts_with("warning") || line.contains(": warning"))
       continue;
     std::ranges::replace_if(line, [](char letter) { return letter < ' ' || letter > '~'; }, ' ');
     for (const auto& [pattern, replacement] : Rewrites()) {

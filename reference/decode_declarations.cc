@@ -5,6 +5,7 @@
 
 #include "cases/case.h"
 #include "cases/grammar.h"
+#include "cases/operations.h"
 #include "cases/scalars.h"
 #include "cases/text.h"
 #include "reference/decoder.h"
@@ -17,6 +18,26 @@ namespace {
 constexpr uint64_t kMaxSharedBytes = 16 << 20;
 constexpr Unmodelled kTooLarge = {"a value is too large for the reference"};
 constexpr Unmodelled kUnknownType = {"the reference does not model a type"};
+
+// As opposed to only moving them.
+bool ComputesWithFloats(const Index& index) {
+  const auto is_float = [&](Id type) {
+    if (index.OpcodeOf(type) == spv::OpTypeMatrix) return true;
+    return index.ShapeOf(type).kind == Shape::Kind::kFloat;
+  };
+  for (const Function& function : index.module().functions()) {
+    for (const Block& block : function.blocks()) {
+      for (const Instruction& instruction : block.instructions()) {
+        if (FindOperation(OperationCode(index, instruction)) && !instruction.operands().empty() &&
+            (is_float(instruction.type()) ||
+             is_float(index.TypeOf(instruction.operands(0).id())))) {
+          return true;
+        }
+      }
+    }
+  }
+  return false;
+}
 
 Id InitializerOf(const Instruction& variable) {
   return Word(variable, variable.opcode() == spv::OpVariable ? 1 : 2);
@@ -311,11 +332,13 @@ void Decoder::LoosenConstants() {
   }
   const bool has_negative_zero = std::ranges::any_of(
       floats, [](const auto& one) { return one.first->bits == 1ULL << (one.second - 1); });
+  // A compiler that ignores the sign of zero may take a constant zero for any other that it meets,
+  // be it written or computed. GLSL does not even keep the sign through a choice between constants.
+  const bool is_sign_open =
+      program_.api != VULKAN || has_negative_zero || ComputesWithFloats(index_);
   for (const auto& [scalar, width] : floats) {
     const double value = FloatValue(scalar->bits, width);
-    // A compiler that ignores the sign of zero may take the two constants for one. GLSL does not
-    // even keep the sign through a choice between constants.
-    if (value == 0 && (has_negative_zero || program_.api != VULKAN))
+    if (value == 0 && is_sign_open)
       *scalar = Arithmetic(ledger_, width).Write(Arithmetic::Leaf(value));
     // GLSL does not say how a decimal literal rounds, and lets one at either end of the range
     // become zero or infinity.

@@ -131,7 +131,8 @@ std::strong_ordering Machine::Compare(const Invocation& first, const Invocation&
   };
   for (size_t depth = 0;; ++depth) {
     const auto order = moment(first, depth) <=> moment(second, depth);
-    if (order != 0 || depth >= first.frames.size() || depth >= second.frames.size()) return order;
+    if (std::is_neq(order) || depth >= first.frames.size() || depth >= second.frames.size())
+      return order;
   }
 }
 
@@ -140,8 +141,8 @@ void Machine::RunSubgroup(std::span<Invocation> lanes) {
     for (Invocation& lane : lanes) {
       if (lane.has_ended || program_.steps[lane.next].action != Action::kSubgroup) continue;
       const auto order = group.empty() ? std::strong_ordering::equal : Compare(lane, *group[0]);
-      if (order < 0) group.clear();
-      if (order <= 0) group.push_back(&lane);
+      if (std::is_lt(order)) group.clear();
+      if (std::is_lteq(order)) group.push_back(&lane);
     }
     if (group.empty()) return;
     Meet(group, lanes.size());
@@ -156,7 +157,7 @@ void Machine::PassBarrier() {
   const auto waiting = std::ranges::find(invocations_, false, &Invocation::has_ended);
   if (waiting == invocations_.end()) return;
   for (Invocation& invocation : invocations_) {
-    if (invocation.has_ended || Compare(invocation, *waiting) != 0) {
+    if (invocation.has_ended || std::is_neq(Compare(invocation, *waiting))) {
       Enter(*waiting);
       const auto [x, y, z] = LocalId(invocation.index);
       ledger_.GiveUp(kUndefinedBehaviour, "a workgroup barrier that not all invocations reach",

@@ -56,8 +56,9 @@ inline std::string BytesOf(const Words& words) {
 }
 
 inline Words WordsOf(const std::string& bytes) {
-  const auto* first = reinterpret_cast<const uint32_t*>(bytes.data());
-  return {first, first + bytes.size() / sizeof(uint32_t)};
+  Words words(bytes.size() / sizeof(uint32_t));
+  std::memcpy(words.data(), bytes.data(), words.size() * sizeof(uint32_t));
+  return words;
 }
 
 // One module, one pipeline, and one dispatch of one workgroup.
