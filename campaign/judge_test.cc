@@ -128,6 +128,8 @@ TEST(Judge, HoldsGlToNoMoreThanGlslPromises) {
 TEST(Judge, LetsAConstantZeroTakeTheSignOfAComputedOne) {
   EXPECT_THAT(Judged({"float x = 0; if (v[0] != 0) x = -x; v[1] = floatBitsToInt(x);"}),
               Is("inconclusive", "sign of a zero"));
+  Subject fraction = Prepared({"float whole; f[0] = modf(f[2], whole); f[1] = 0;"});
+  EXPECT_THAT(fraction.Expect().uncertainties.back(), testing::SizeIs(2));
   EXPECT_THAT(Prepared({"f[1] = 0;"}).Expect().uncertainties.back(), testing::IsEmpty());
 }
 

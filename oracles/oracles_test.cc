@@ -79,6 +79,8 @@ TEST(Signature, GivesOneTitleToTheManyWordingsOfAFault) {
             "no registers");
   EXPECT_EQ(NormalizeMessage("0(31) : warning C7050: \"x\" is unset\nInternal error"),
             "Internal error");
+  EXPECT_EQ(NormalizeMessage("Expected Base Type to be equal to Result Type: BitFieldUExtract"),
+            NormalizeMessage("Expected arithmetic operands to be of Result Type: UDiv"));
 }
 
 TEST(Signature, NamesWhatTheCaseNeeds) {

@@ -25,10 +25,13 @@ const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
         {R"(^[\d:]*\(\d+\) ?: (fatal )?error( C\d+)?: )", ""},
         {R"(^.*(wrong operand type|cannot convert|non-convertible|[Tt]ype.* (does not|must) match).*)",
          "types do not match"},
+        {R"(^Expected .*(to be of|to be equal to|same type as) Result Type.*)",
+         "types do not match"},
         {R"(^.*(redefinition|redeclar|[Bb]lock name|function cannot take|already contains).*)",
          "names clash"},
         {R"(^.*(definitions of \w+ block|has mismatching definitions|conflicts with previous).*)",
          "names clash"},
+        {R"(, the \w+ storage class has .*)", ""},
         {R"(`\w+')", "ID"},
         {R"(<<|>>)", "OP"},
         {R"(^.*(Reserved word|unexpected (?!IDENTIFIER|LEFT|RIGHT|SEMI|EQUAL|COMMA|DOT)\w).*)",
@@ -63,7 +66,11 @@ bool HasAny(std::string_view text, std::initializer_list<std::string_view> parts
 // Operations that compilers handle in one place share a name.
 std::string FamilyOf(std::string name) {
   if (HasAny(name, {"AtomicSM", "AtomicUM"})) return "atomic min or max";
-  if (name.starts_with("OpGroup")) return HasAny(name, {"SM", "UM"}) ? "subgroup min or max" : name;
+  if (name.starts_with("OpGroup")) {
+    if (HasAny(name, {"Shuffle", "Quad", "Broadcast"})) return "subgroup exchange";
+    if (name.contains("Ballot")) return "subgroup ballot";
+    return HasAny(name, {"SM", "UM"}) ? "subgroup min or max" : name;
+  }
   if (HasAny(name, {"SMin", "SMax", "UMin", "UMax", "SClamp", "UClamp"}))
     return "integer min or max";
   if (HasAny(name, {"FieldSExtract", "FieldUExtract"})) return "bit-field extraction";
@@ -162,8 +169,9 @@ std::vector<std::string> NeedsOf(const Case& reduced) {
   const auto has = [&](std::string_view need) { return std::ranges::contains(needs, need); };
   const bool has_control_flow = has("a loop") || has("a branch") || has("a switch");
   if (has("a loop") || has("a switch")) std::erase(needs, "a branch");
-  // Where control flow or an odd constant is needed, any arithmetic would do beside it.
-  if (has_control_flow || has(kNullComponent)) {
+  // Where control flow, other lanes or an odd constant are needed, any arithmetic would do beside.
+  if (has_control_flow || has("subgroup exchange") || has("subgroup ballot") ||
+      has(kNullComponent)) {
     std::erase_if(needs, [](const std::string& need) {
       return !need.starts_with("a ") &&
              !HasAny(need, {"tomic", "roup", "Image", "Barrier", "Copy", "Ptr"});

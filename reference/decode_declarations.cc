@@ -25,12 +25,16 @@ bool ComputesWithFloats(const Index& index) {
     if (index.OpcodeOf(type) == spv::OpTypeMatrix) return true;
     return index.ShapeOf(type).kind == Shape::Kind::kFloat;
   };
+  const auto holds_float = [&](const Operand& operand) {
+    return is_float(index.TypeOf(operand.id()));
+  };
   for (const Function& function : index.module().functions()) {
     for (const Block& block : function.blocks()) {
       for (const Instruction& instruction : block.instructions()) {
-        if (FindOperation(OperationCode(index, instruction)) && !instruction.operands().empty() &&
-            (is_float(instruction.type()) ||
-             is_float(index.TypeOf(instruction.operands(0).id())))) {
+        const bool computes =
+            instruction.opcode() == spv::OpExtInst || FindOperation(instruction.opcode());
+        if (computes && (is_float(instruction.type()) ||
+                         std::ranges::any_of(instruction.operands(), holds_float))) {
           return true;
         }
       }
