@@ -330,20 +330,27 @@ void Decoder::DecodeExtended(const Instruction& instruction) {
 void Decoder::DecodeSynchronization(const Instruction& instruction) {
   const uint32_t opcode = instruction.opcode();
   const auto constant = [&](int operand) { return ConstantWord(Word(instruction, operand)); };
+  const auto semantics = [&](int operand) {
+    // spirv-val lets these bits through, but they have no meaning.
+    constexpr uint32_t kReserved = 0xffff0021;
+    if ((constant(operand) & kReserved) != 0)
+      throw Unmodelled{"the memory semantics have a reserved bit"};
+    return constant(operand);
+  };
   if (IsAtomic(opcode)) {
     const uint32_t scope = constant(1);
-    program_.may_synchronize |= (constant(2) & kOrdering) != 0;
+    program_.may_synchronize |= (semantics(2) & kOrdering) != 0;
     const bool compares = opcode == spv::OpAtomicCompareExchange;
     const Value pointer = ValueOf(Word(instruction, 0));
     Step& step = EmitWithOperands(Action::kAtomic, instruction, compares ? 4 : 3);
     step.operands.insert(step.operands.begin(), pointer);
     step.words = {scope};
   } else if (opcode == spv::OpMemoryBarrier) {
-    const std::vector<uint32_t> words = {constant(0), constant(1)};
+    const std::vector<uint32_t> words = {constant(0), semantics(1)};
     program_.may_synchronize = true;
     Emit(Action::kFence).words = words;
   } else if (opcode == spv::OpControlBarrier) {
-    const std::vector<uint32_t> words = {constant(1), constant(2)};
+    const std::vector<uint32_t> words = {constant(1), semantics(2)};
     const bool is_subgroup = constant(0) == spv::ScopeSubgroup;
     program_.uses_subgroups |= is_subgroup;
     Emit(Action::kFence).words = words;

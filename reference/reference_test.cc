@@ -1,4 +1,5 @@
 #include "campaign/test_support.h"
+#include "cases/instruction.h"
 #include "corpus/seeds.h"
 
 namespace sieve {
@@ -133,6 +134,16 @@ layout(binding = 1) buffer Data { vec4 color; };
 void main() { color = textureLod(picture, vec2(0.5), 0); })";
   EXPECT_THAT(Judged(Prepared(ParseCase(sampling, "sampling.comp"))),
               Is("unsupported", "OpImageSampleExplicitLod"));
+}
+
+TEST(Reference, RefusesReservedMemorySemantics) {
+  Case run = Prepared({"atomicAdd(v[0], 1);"}).run();
+  ForEachInstruction(*run.mutable_modules(0), [](Instruction& instruction) {
+    // The scope is the constant 1.
+    if (instruction.opcode() == spv::OpAtomicIAdd)
+      *instruction.mutable_operands(2) = instruction.operands(1);
+  });
+  EXPECT_THAT(Judged(Subject(run)), Is("unsupported", "reserved bit"));
 }
 
 TEST(Reference, AgreesWithADriverOnEverySeed) {
