@@ -23,6 +23,8 @@ constexpr uint32_t kWeightOfHang = 10;
 constexpr auto kGrace = 3s;
 constexpr auto kSaveEvery = 5s;
 constexpr auto kVisitEvery = 60s;
+// A thousand pages would be most of what is written to the shared folder.
+constexpr std::chrono::seconds kRestOfShardPage = 10min;
 constexpr size_t kMaxSamples = 400;
 
 double Since(Clock::time_point start) {
@@ -214,7 +216,7 @@ class Campaign {
   const std::vector<Profile> profiles_;
   Schedule& schedule_;
   FindingLog& log_;
-  FreshHtml html_{folder_};
+  FreshHtml html_{folder_, options_.shard ? kRestOfShardPage : 0s};
   const Clock::time_point start_ = Clock::now();
   Clock::time_point end_ = Clock::time_point::max();
   std::atomic<uint32_t> running_ = 0;

@@ -72,7 +72,7 @@ Result<> FreshHtml::Refresh(std::span<const Finding> findings, const Summary& su
   const auto start = std::chrono::steady_clock::now();
   if (start < next_) return {};
   Result<> written = WriteHtml(path_, findings, summary);
-  next_ = start + (kRestPerWrite * (std::chrono::steady_clock::now() - start));
+  next_ = start + least_rest_ + (kRestPerWrite * (std::chrono::steady_clock::now() - start));
   return written;
 }
 

@@ -18,13 +18,15 @@ Result<> WriteHtml(const std::filesystem::path& path, std::span<const Finding> f
 // A campaign's report.html.
 class FreshHtml {
  public:
-  explicit FreshHtml(const CampaignFolder& folder) : path_(folder.root() / "report.html") {}
+  explicit FreshHtml(const CampaignFolder& folder, std::chrono::seconds least_rest = {})
+      : path_(folder.root() / "report.html"), least_rest_(least_rest) {}
 
-  // Rewrites it, unless that would take more than a two-hundredth of the time.
+  // Rewrites it, unless that would cut its rest short or take over a two-hundredth of the time.
   Result<> Refresh(std::span<const Finding> findings, const Summary& summary);
 
  private:
   std::filesystem::path path_;
+  std::chrono::seconds least_rest_;
   std::chrono::steady_clock::time_point next_;
 };
 
