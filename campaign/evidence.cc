@@ -211,9 +211,11 @@ Case ForGl(const Case& run, const Stage& translator, Workers& workers) {
 std::string SignatureOf(const Failure& failure, Workers& workers) {
   const Symptom symptom = SymptomOf(failure.ruling, workers);
   if (!KeyOf(symptom).empty()) return SignatureOf(symptom, {});
-  return SignatureOf(
-      symptom,
-      NeedsOf(IsInSource(failure) ? Subject::Prepare(failure.run, workers).run() : failure.run));
+  if (IsInSource(failure))
+    return SignatureOf(symptom, NeedsOf(Subject::Prepare(failure.run, workers).run()));
+  Module output;
+  const bool has_output = DecodeSpirv(failure.ruling.output.bytes(), output).has_value();
+  return SignatureOf(symptom, has_output ? NeedsOf(failure.run, output) : NeedsOf(failure.run));
 }
 
 Bundle GatherEvidence(const Failure& original, const Failure& reduced, const std::string& target,

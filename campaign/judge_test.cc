@@ -143,7 +143,8 @@ TEST(Judge, LetsAnUnusedConstantBeUndefined) {
 
 TEST(Judge, BlamesGlslangForWhatItFoldsWrongly) {
   for (const auto& [name, target] : {std::pair("folded-abs", "spirv-cross -V"),
-                                     {"folded-remainder", "spirv-cross --version 460"}}) {
+                                     {"folded-remainder", "spirv-cross --version 460"},
+                                     {"folded-nested-array", "spirv-cross -V"}}) {
     const Ruling ruling =
         Judged(Prepared(ReadCase(Format("campaign/testdata/{}.amber", name))), target);
     EXPECT_THAT(ruling, Is("wrong-result", "")) << name;
@@ -157,6 +158,14 @@ TEST(Judge, BlamesTheFirstStageThatGoesWrong) {
              "spirv-opt --compact-ids | spirv-opt -O | vulkan:lavapipe");
   EXPECT_THAT(ruling, Is("wrong-result", ""));
   EXPECT_EQ(TargetText(ruling.culprits), "spirv-opt -O");
+}
+
+TEST(Triage, NamesAnOddConstantThatTheCompilerMadeItself) {
+  EXPECT_EQ(SignatureOf(Reduced("campaign/testdata/made-null-component.amber",
+                                "spirv-opt --simplify-instructions"),
+                        TestWorkers()),
+            "spirv-opt --simplify-instructions: wrong result for a vector constant with a null "
+            "component");
 }
 
 TEST(Triage, BlamesEachFaultOnItsPassWithASignatureOfItsOwn) {

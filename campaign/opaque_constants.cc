@@ -1,60 +1,120 @@
 #include "campaign/opaque_constants.h"
 
 #include <algorithm>
-#include <map>
+#include <ranges>
 
 #include "cases/operations.h"
 
 namespace sieve {
+namespace {
+
+Id NewId(Module& module) {
+  module.set_id_bound(module.id_bound() + 1);
+  return module.id_bound() - 1;
+}
+
+bool HasNestedArrays(const Index& index, Id type) {
+  const uint32_t opcode = index.OpcodeOf(type);
+  if (opcode != spv::OpTypeArray && opcode != spv::OpTypeStruct) return false;
+  const uint32_t kinds = opcode == spv::OpTypeArray ? 1 : index.MemberCount(type);
+  return std::ranges::any_of(std::views::iota(0U, kinds), [&](uint32_t member) {
+    const Id part = index.MemberType(type, member);
+    return (opcode == spv::OpTypeArray && index.OpcodeOf(part) == opcode) ||
+           HasNestedArrays(index, part);
+  });
+}
+
+// Code for the start of a function, which gives constants' values by way of variables.
+class Prologue {
+ public:
+  Prologue(const Index& index, Module& module) : index_(index), module_(module) {}
+
+  // A zero `constant` stands for the type's null.
+  Id Build(Id type, Id constant) {
+    if (!HasNestedArrays(index_, type) || index_.MemberCount(type) == 0) {
+      return Load(type, constant != 0 ? constant : Declare(spv::OpConstantNull, type, {}));
+    }
+    Instruction built = MakeInstruction(spv::OpCompositeConstruct, type, NewId(module_));
+    for (uint32_t member = 0; member < index_.MemberCount(type); ++member) {
+      const Id part = Word(index_.Definition(constant), static_cast<int>(member));
+      *built.add_operands() = IdOperand(Build(index_.MemberType(type, member), part));
+    }
+    return (*code_.add_instructions() = std::move(built)).result();
+  }
+
+  void Store(Id variable, Id value) {
+    *code_.add_instructions() =
+        MakeInstruction(spv::OpStore, 0, 0, {IdOperand(variable), IdOperand(value)});
+  }
+
+  void AddTo(Block& entry) {
+    for (const Instruction& instruction : entry.instructions())
+      *(instruction.opcode() == spv::OpVariable ? variables_ : code_).add_instructions() =
+          instruction;
+    entry.clear_instructions();
+    entry.MergeFrom(variables_);
+    entry.MergeFrom(code_);
+  }
+
+ private:
+  Id Declare(uint32_t opcode, Id type, std::initializer_list<Operand> operands) {
+    return (*module_.add_globals() = MakeInstruction(opcode, type, NewId(module_), operands))
+        .result();
+  }
+
+  Id Load(Id type, Id constant) {
+    const Operand in_function = LiteralOperand(spv::StorageClassFunction);
+    const Id pointer_type = Declare(spv::OpTypePointer, 0, {in_function, IdOperand(type)});
+    const Id variable = NewId(module_);
+    *variables_.add_instructions() =
+        MakeInstruction(spv::OpVariable, pointer_type, variable, {in_function});
+    // SPIRV-Cross takes an array that is written only once for a constant.
+    Store(variable, constant);
+    Store(variable, constant);
+    return (*code_.add_instructions() =
+                MakeInstruction(spv::OpLoad, type, NewId(module_), {IdOperand(variable)}))
+        .result();
+  }
+
+  const Index& index_;
+  Module& module_;
+  Block variables_;
+  Block code_;
+};
+
+}  // namespace
 
 bool HideConstants(Module& module) {
   const Module original = module;
   const Index index(original);
-  const auto new_id = [&] {
-    module.set_id_bound(module.id_bound() + 1);
-    return module.id_bound() - 1;
-  };
   const auto is_constant = [&](const Operand& operand) {
     const uint32_t opcode = index.OpcodeOf(operand.id());
     return opcode >= spv::OpConstantTrue && opcode <= spv::OpConstantNull;
   };
-  const Operand in_function = LiteralOperand(spv::StorageClassFunction);
-  std::map<Id, Id> pointer_types;
   bool could_fold = false;
   for (Function& function : *module.mutable_functions()) {
-    Block variables;
-    for (Block& block : *function.mutable_blocks()) {
-      Block rewritten;
-      for (Instruction& instruction : *block.mutable_instructions()) {
-        const uint32_t code = OperationCode(index, instruction);
-        const bool computes = FindOperation(code) || code == spv::OpSelect ||
-                              (code >= spv::OpVectorShuffle && code <= spv::OpCompositeExtract);
-        auto inputs = instruction.operands() | std::views::drop(code >= Operation::kGlsl ? 2 : 0) |
-                      std::views::filter(&Operand::has_id);
-        could_fold |= computes && std::ranges::all_of(inputs, is_constant);
-        for (Operand& operand : *instruction.mutable_operands()) {
-          if (!computes || !is_constant(operand)) continue;
-          const Id type = index.TypeOf(operand.id());
-          Id& pointer_type = pointer_types[type];
-          if (pointer_type == 0) {
-            pointer_type = new_id();
-            *module.add_globals() = MakeInstruction(spv::OpTypePointer, 0, pointer_type,
-                                                    {in_function, IdOperand(type)});
-          }
-          const Id variable = new_id();
-          *variables.add_instructions() =
-              MakeInstruction(spv::OpVariable, pointer_type, variable, {in_function, operand});
-          operand.set_id(new_id());
-          *rewritten.add_instructions() =
-              MakeInstruction(spv::OpLoad, type, operand.id(), {IdOperand(variable)});
-        }
-        *rewritten.add_instructions() = instruction;
+    Prologue prologue(index, module);
+    ForEachInFunction(function, [&](Instruction& instruction) {
+      const uint32_t code = OperationCode(index, instruction);
+      const bool computes = FindOperation(code) || code == spv::OpSelect ||
+                            (code >= spv::OpVectorShuffle && code <= spv::OpCompositeExtract);
+      auto inputs = instruction.operands() | std::views::drop(code >= Operation::kGlsl ? 2 : 0) |
+                    std::views::filter(&Operand::has_id);
+      could_fold |= computes && std::ranges::all_of(inputs, is_constant);
+      for (Operand& operand : *instruction.mutable_operands()) {
+        if (!is_constant(operand)) continue;
+        const Id type = index.TypeOf(operand.id());
+        const bool is_nested = HasNestedArrays(index, type);
+        could_fold |= is_nested;
+        if (computes || is_nested) operand.set_id(prologue.Build(type, operand.id()));
       }
-      block.mutable_instructions()->Swap(rewritten.mutable_instructions());
-    }
-    if (function.blocks().empty()) continue;
-    variables.MergeFrom(function.blocks(0));
-    *function.mutable_blocks(0) = std::move(variables);
+      // An initializer must be a constant.
+      if (code == spv::OpVariable && Word(instruction, 1) >= original.id_bound()) {
+        prologue.Store(instruction.result(), Word(instruction, 1));
+        instruction.mutable_operands()->RemoveLast();
+      }
+    });
+    if (!function.blocks().empty()) prologue.AddTo(*function.mutable_blocks(0));
   }
   return could_fold;
 }
@@ -69,8 +129,7 @@ bool SpecializeConstants(Module& module) {
     const bool is_scalar = copy.opcode() == spv::OpConstant;
     if (!is_scalar && copy.opcode() != spv::OpConstantComposite) return;
     copy.set_opcode(is_scalar ? spv::OpSpecConstant : spv::OpSpecConstantComposite);
-    copy.set_result(module.id_bound());
-    module.set_id_bound(module.id_bound() + 1);
+    copy.set_result(NewId(module));
     if (is_scalar) {
       *module.add_preamble() =
           MakeInstruction(spv::OpDecorate, 0, 0,

@@ -5,8 +5,9 @@
 
 namespace sieve {
 
-// Makes each operation read its constant operands from variables, so that a GLSL front end cannot
-// fold it. The module must be valid, and keeps its meaning. Returns whether any had only constants.
+// Makes each operation read its constant operands from variables, and builds arrays of arrays from
+// variables too, so that a GLSL front end cannot fold them. The module must be valid, and keeps its
+// meaning. Returns whether there was anything to fold.
 bool HideConstants(Module& module);
 
 // The same for the arithmetic of OpSpecConstantOp, whose operands become specialization constants.

@@ -61,12 +61,21 @@ Failure Shrink(Failure failure, std::span<Workers> workers, ReduceOptions option
            });
   };
   if (!still_fails(start, 0)) return failure;
-  Case reduced = Reduce(start, still_fails, is_valid, options);
-  // A fault that reads stale memory does not show every time.
-  for (int tries = 8; tries > 0; --tries) {
-    Ruling again = Rejudge(reduced, failure.target, workers[0]);
-    if (is_same(again, workers[0]))
-      return {std::move(reduced), failure.target, std::move(again), true};
+  // A fault that reads stale memory does not show every time, and its smallest case may never show
+  // it again. So a few larger ones are kept to fall back on.
+  std::vector<Case> steps_back;
+  options.on_progress = [&, tell = std::move(options.on_progress)](const Case& best) {
+    if (steps_back.empty() || best.ByteSizeLong() * 3 < steps_back.back().ByteSizeLong() * 2)
+      steps_back.push_back(best);
+    if (tell) tell(best);
+  };
+  steps_back.push_back(Reduce(start, still_fails, is_valid, options));
+  for (Case& reduced : steps_back | std::views::reverse) {
+    for (int tries = 3; tries > 0; --tries) {
+      Ruling again = Rejudge(reduced, failure.target, workers[0]);
+      if (is_same(again, workers[0]))
+        return {std::move(reduced), failure.target, std::move(again), true};
+    }
   }
   return failure;
 }

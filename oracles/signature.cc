@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <regex>
+#include <set>
 
 #include "cases/index.h"
 #include "cases/operations.h"
@@ -25,13 +26,13 @@ const std::vector<std::pair<std::regex, std::string>>& Rewrites() {
         {R"(^[\d:]*\(\d+\) ?: (fatal )?error( C\d+)?: )", ""},
         {R"(^.*(wrong operand type|cannot convert|non-convertible|[Tt]ype.* (does not|must) match).*)",
          "types do not match"},
-        {R"(^Expected .*(to be of|to be equal to|same type as) Result Type.*)",
+        {R"(^Expected .*(to be of|to be equal to|same type as) .*Result Type.*)",
          "types do not match"},
         {R"(^.*(redefinition|redeclar|[Bb]lock name|function cannot take|already contains).*)",
          "names clash"},
         {R"(^.*(definitions of \w+ block|has mismatching definitions|conflicts with previous).*)",
          "names clash"},
-        {R"(, the \w+ storage class has .*)", ""},
+        {R"(, the \w+ storage class has .*|, or of the minimum by -1)", ""},
         {R"(`\w+')", "ID"},
         {R"(<<|>>)", "OP"},
         {R"(^.*(Reserved word|unexpected (?!IDENTIFIER|LEFT|RIGHT|SEMI|EQUAL|COMMA|DOT)\w).*)",
@@ -186,6 +187,17 @@ std::vector<std::string> NeedsOf(const Case& reduced) {
       needs, [](const std::string& need) { return !need.starts_with("a "); });
   std::ranges::sort(rest);
   return needs;
+}
+
+std::vector<std::string> NeedsOf(const Case& reduced, const Module& output) {
+  const Index index(output);
+  std::set<Id> odd;
+  ForEachInstruction(output, [&](const Instruction& instruction) {
+    if (NeedOf(index, instruction) == kNullComponent) odd.insert(instruction.result());
+    // One that is stored is a result of the folding, and not its cause.
+    if (instruction.opcode() == spv::OpStore) odd.erase(Word(instruction, 1));
+  });
+  return odd.empty() ? NeedsOf(reduced) : std::vector{std::string(kNullComponent)};
 }
 
 std::string SignatureOf(const Symptom& symptom, const std::vector<std::string>& needs) {

@@ -32,6 +32,9 @@ std::string KeyOf(const Symptom& symptom);
 // The features of a reduced case beyond those that any case has, the last to be used first.
 std::vector<std::string> NeedsOf(const Case& reduced);
 
+// The same where a compiler made `output` of it, and may have made what it then tripped over.
+std::vector<std::string> NeedsOf(const Case& reduced, const Module& output);
+
 // The needs count only where KeyOf is empty.
 std::string SignatureOf(const Symptom& symptom, const std::vector<std::string>& needs);
 

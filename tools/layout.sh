@@ -48,7 +48,7 @@ lay_out_programs() {
   # DebugPrintf works through this layer.
   add_plug_in "$tree" "$tree" libVkLayer_khronos_validation.so \
     vulkan/explicit_layer.d/VkLayer_khronos_validation.json
-  cp -r --parents LICENSE README.md docs tools/campaign.sbatch "$tree"
+  cp -r --parents LICENSE README.md docs/{*.md,*.png,bugs} tools/campaign.sbatch "$tree"
 }
 
 # Usage: lay_out_drivers TREE TREE_OF_THE_PROGRAMS
