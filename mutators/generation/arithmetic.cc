@@ -131,12 +131,16 @@ bool IsApproximate(const Operation& operation) {
   return operation.precision == Operation::Precision::kApproximate;
 }
 
+bool IsPlainFloatArithmetic(const Operation& operation) {
+  return operation.code == spv::OpFAdd || operation.code == spv::OpFSub ||
+         operation.code == spv::OpFMul || operation.code == spv::OpFNegate ||
+         operation.code == spv::OpFDiv;
+}
+
 // Under NoContraction, bounds carry through a chain; without it, rewrite rules still run.
 std::optional<Value> FindInexact(Generator& generator, const Operation& operation, Id type) {
-  const bool is_plain = operation.code == spv::OpFAdd || operation.code == spv::OpFSub ||
-                        operation.code == spv::OpFMul || operation.code == spv::OpFNegate ||
-                        operation.code == spv::OpFDiv;
-  if (!is_plain || generator.random.OneIn(generator.Has(Feature::kNoContraction) ? 4 : 2))
+  if (!IsPlainFloatArithmetic(operation) ||
+      generator.random.OneIn(generator.Has(Feature::kNoContraction) ? 4 : 2))
     return std::nullopt;
   return generator.Find([&](const Value& value) {
     return value.kind == Value::Kind::kInexact && value.type == type && !generator.IsUsed(value.id);
@@ -200,6 +204,45 @@ Id AddOperation(Generator& generator, const Operation& operation, WordList wante
   return generator.Offer(result, is_inexact ? Value::Kind::kInexact : Value::Kind::kData);
 }
 
+// Each link takes the last one's result in any place, and constants or that link's own operands in
+// the others, as in 2 / (x * 3) or (x * y) / x. Rules that merge two operations look for these.
+void AddFoldableChain(Generator& generator) {
+  Random& random = generator.random;
+  Builder& builder = generator.builder;
+  Id last = 0;
+  bool is_inexact = false;
+  for (uint32_t left = random.Between(2, 3); left > 0; --left) {
+    const Operation& operation = *random.Pick(generator.swarm.operations);
+    if (operation.signature.find_first_of("*M") != std::string_view::npos) continue;
+    // An inexact value must decide nothing.
+    if (is_inexact && !IsPlainFloatArithmetic(operation)) return;
+    Typing typing(generator, operation, builder.ShapeOf(builder.TypeOf(last)));
+    const Id type = typing.Result();
+    if (type == 0) continue;
+    std::vector<Id> operands(operation.OperandTypes().size());
+    const size_t chained = random.Below(std::min<size_t>(operands.size(), 2));
+    for (size_t at = 0; at < operands.size(); ++at) {
+      const Id needed = typing.Operand(at);
+      const std::optional<Domain> domain =
+          DomainOf(operation, at, builder.ShapeOf(type).width, at == chained);
+      const Id offered = at == chained                  ? last
+                         : last != 0 && random.OneIn(4) ? DrawKin(generator, last)
+                                                        : 0;
+      if (!domain && builder.TypeOf(offered) == needed) {
+        operands[at] = generator.Use(offered);
+      } else if (at == chained || random.OneIn(6)) {
+        operands[at] = DrawOperand(generator, needed, domain, at == chained);
+      } else {
+        operands[at] = generator.Constant(needed, domain.value_or(generator.UsualDomain()));
+      }
+    }
+    last = builder.EmitOperation(operation.code, type, operands);
+    DecorateResult(generator, last);
+    is_inexact |= IsApproximate(operation);
+    generator.Offer(last, is_inexact ? Value::Kind::kInexact : Value::Kind::kData);
+  }
+}
+
 // An operation on two values of that type; one of the swarm's if it has any.
 const Operation& DrawJoin(Generator& generator, Id type) {
   Random& random = generator.random;
@@ -240,6 +283,7 @@ void DecorateResult(Generator& generator, Id result) {
 void AddArithmetic(Generator& generator) {
   Random& random = generator.random;
   const auto draw = [&]() -> const Operation& { return *random.Pick(generator.swarm.operations); };
+  if (random.OneIn(4)) return AddFoldableChain(generator);
   if (!random.OneIn(5)) {
     for (uint32_t left = random.Between(1, 3); left > 0; --left)
       AddOperation(generator, draw(), {});

@@ -8,7 +8,7 @@
 namespace sieve {
 namespace {
 
-constexpr uint32_t kMostRepeats = 96;
+constexpr uint32_t kMostRepeatsOfCallee = 96;
 constexpr uint32_t kMostFunctions = 6;
 
 Callee WriteCallee(Generator& generator) {
@@ -103,7 +103,7 @@ void AddCall(Generator& generator) {
   std::vector<Callee> choices;
   for (const Callee& callee : generator.callees) {
     if ((generator.frame.in_lockstep || !callee.needs_lockstep) &&
-        callee.most_repeats * generator.frame.repeats <= kMostRepeats) {
+        callee.most_repeats * generator.frame.repeats <= kMostRepeatsOfCallee) {
       choices.push_back(callee);
     }
   }

@@ -114,6 +114,15 @@ Id DrawRareCondition(Generator& generator) {
   return builder.Emit(spv::OpIEqual, boolean, {drawn, builder.Uint(0)});
 }
 
+std::vector<uint32_t> DrawLoopControl(Generator& generator) {
+  Random& random = generator.random;
+  if (!generator.Has(Feature::kHints) || random.OneIn(4)) return {0};
+  if (random.Percent(80)) return {spv::LoopControlUnrollMask};
+  if (!generator.builder.HasVersion(4) || random.OneIn(2)) return {spv::LoopControlDontUnrollMask};
+  return {random.Pick({spv::LoopControlPeelCountMask, spv::LoopControlPartialCountMask}),
+          random.Between(1, 3)};
+}
+
 Label NewLabel(Generator& generator) { return {generator.builder.NewId()}; }
 
 Id Toward(Generator& generator, Label& label) {

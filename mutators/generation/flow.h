@@ -7,12 +7,17 @@
 
 namespace sieve {
 
+// Of one place, over all the loops around it.
+inline constexpr uint32_t kMostRepeats = 48;
+
 // An opcode that compares integers.
 uint32_t DrawComparison(Random& random);
 // A boolean that is likely to be both true and false over a case's runs.
 Id DrawCondition(Generator& generator);
 // A boolean that is mostly false, for jumps that skip much.
 Id DrawRareCondition(Generator& generator);
+// The last operands of OpLoopMerge.
+std::vector<uint32_t> DrawLoopControl(Generator& generator);
 
 Label NewLabel(Generator& generator);
 // Notes that the current block will branch to the label, and returns its id.

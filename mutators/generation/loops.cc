@@ -9,9 +9,6 @@
 namespace sieve {
 namespace {
 
-// Of one place, over all the loops around it.
-constexpr uint32_t kMostRepeats = 48;
-
 bool Compare(uint32_t opcode, uint64_t left, uint64_t right, uint32_t width) {
   // From OpUGreaterThan on, unsigned and signed comparisons alternate.
   const bool is_signed = (opcode - spv::OpUGreaterThan) % 2 == 1;
@@ -74,15 +71,6 @@ Counting DrawCounting(Generator& generator, uint32_t most) {
           .comparison = shape.is_signed ? spv::OpSLessThan : spv::OpULessThan,
           .trips = wanted,
           .bound = wanted};
-}
-
-std::vector<uint32_t> DrawLoopControl(Generator& generator) {
-  Random& random = generator.random;
-  if (!generator.Has(Feature::kHints) || random.OneIn(4)) return {0};
-  if (random.Percent(80)) return {spv::LoopControlUnrollMask};
-  if (!generator.builder.HasVersion(4) || random.OneIn(2)) return {spv::LoopControlDontUnrollMask};
-  return {random.Pick({spv::LoopControlPeelCountMask, spv::LoopControlPartialCountMask}),
-          random.Between(1, 3)};
 }
 
 class Loop {

@@ -25,6 +25,7 @@ constexpr Statement kStatements[] = {
     {Feature::kBranches, AddBranch, 4, true},
     {Feature::kSwitches, AddSwitch, 2, true},
     {Feature::kLoops, AddLoop, 3, true},
+    {Feature::kSweeps, AddSweeps, 3, true},
     {Feature::kJumps, AddConditionalJump, 3},
     {Feature::kCalls, AddCall, 3},
     {Feature::kBuiltIns, AddBuiltIn, 2, false, true},

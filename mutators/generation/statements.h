@@ -48,6 +48,9 @@ void AddSwitch(Generator& generator);
 void AddConditionalJump(Generator& generator);
 void AddLoop(Generator& generator);
 
+// sweeps.cc
+void AddSweeps(Generator& generator);
+
 // calls.cc
 void AddCall(Generator& generator);
 // Starts a frame in the function that the builder has just started.

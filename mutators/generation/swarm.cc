@@ -25,7 +25,7 @@ constexpr Odds kOdds[] = {
     {kEdgeFloats, 12},    {kNoContraction, 15},   {kRelaxedPrecision, 8}, {kWrapFlags, 8},
     {kHints, 50},         {kDebugInfo, 10},       {kOddBranches, 35},     {kOddLoops, 45},
     {kDeadBlocks, 20},    {kBlockOrder, 12},      {kPointerCopies, 25},   {kVariablePointers, 10},
-    {kDeadValues, 20},
+    {kDeadValues, 20},    {kSweeps, 4},
 };
 
 // Features that passes need together, and that would seldom all be on by chance.
@@ -41,6 +41,7 @@ const std::vector<Feature> kThemes[] = {
     {kLoops, kHints},
     {kLoops, kHints, kBuffers, kLocals},
     {kLoops, kBranches},
+    {kSweeps},
     {kLoops, kBranches, kJumps},
     {kLoops, kSwitches, kBranches, kJumps, kOddBranches},
     {kCalls, kJumps, kBranches, kLoops},
@@ -79,6 +80,7 @@ std::vector<uint32_t> DrawFamily(Random& random, bool is_float) {
             Operation::kGlsl + GLSLstd450FMin,
             Operation::kGlsl + GLSLstd450FMax,
             Operation::kGlsl + GLSLstd450FClamp,
+            Operation::kGlsl + GLSLstd450FMix,
             random.Between(spv::OpFOrdEqual, spv::OpFUnordGreaterThanEqual),
             random.Between(spv::OpFOrdLessThan, spv::OpFUnordGreaterThanEqual),
             spv::OpLogicalNot};

@@ -23,6 +23,7 @@ enum class Feature : uint8_t {
   kBranches,
   kSwitches,
   kLoops,
+  kSweeps,
   kJumps,
   kCalls,
   kSpecOperations,
