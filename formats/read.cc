@@ -32,12 +32,35 @@ struct FirstError : google::protobuf::io::ErrorCollector {
   BadInput error = {};
 };
 
+// The text parser lets in strings that the binary one would refuse once the case is stored.
+void MakeStringsUtf8(google::protobuf::Message& message) {
+  using google::protobuf::FieldDescriptor;
+  const google::protobuf::Reflection& access = *message.GetReflection();
+  std::vector<const FieldDescriptor*> fields;
+  access.ListFields(message, &fields);
+  for (const FieldDescriptor* field : fields) {
+    const bool is_string = field->type() == FieldDescriptor::TYPE_STRING;
+    if (!is_string && field->type() != FieldDescriptor::TYPE_MESSAGE) continue;
+    if (field->is_repeated()) {
+      for (int at = 0; at < access.FieldSize(message, field); ++at) {
+        is_string ? access.SetRepeatedString(&message, field, at,
+                                             AsUtf8(access.GetRepeatedString(message, field, at)))
+                  : MakeStringsUtf8(*access.MutableRepeatedMessage(&message, field, at));
+      }
+    } else {
+      is_string ? access.SetString(&message, field, AsUtf8(access.GetString(message, field)))
+                : MakeStringsUtf8(*access.MutableMessage(&message, field));
+    }
+  }
+}
+
 Case ReadTextproto(const std::string& text) {
   FirstError errors;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&errors);
   Case parsed;
   if (!parser.ParseFromString(text, &parsed)) throw BadInput(errors.error);
+  MakeStringsUtf8(parsed);
   return parsed;
 }
 

@@ -175,6 +175,19 @@ TEST(Formats, StoredCasesComeBackWhole) {
   EXPECT_THAT(WriteCase(stored, "a.txt").error(), HasSubstr(".amber"));
 }
 
+TEST(Files, TextCasesInLatin1CanBeStoredAgain) {
+  const Case read = Parsed(R"(format_version: 1 unsupported: "caf\351" requirements: "\303\251"
+      origin { mutators: "\351" } resources { name: "\351" } target: "/caf\351/spirv-opt")",
+                           "a.textproto");
+  Case again;
+  ASSERT_TRUE(again.ParseFromString(read.SerializeAsString()));
+  EXPECT_EQ(again.unsupported(), "caf?");
+  EXPECT_EQ(again.requirements(0), "\303\251");
+  EXPECT_EQ(again.origin().mutators(0), "?");
+  EXPECT_EQ(again.resources(0).name(), "?");
+  EXPECT_EQ(again.target(), "/caf\351/spirv-opt");
+}
+
 TEST(Files, FindsOnlyCases) {
   for (const std::string_view name :
        {"README.md", ".git/a.comp", "finding/finding.json", "finding/case.amber"}) {
