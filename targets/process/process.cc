@@ -10,6 +10,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
 #include "cases/limits.h"
 #include "cases/text.h"
@@ -77,9 +78,12 @@ void KillGroupOnHangUp(int pipe_end, pid_t group) {
   fcntl(pipe_end, F_SETFL, O_ASYNC);
 }
 
+// The process is running already, and the children that it has by now did not inherit the limit.
 void SetLimit(pid_t id, decltype(RLIMIT_CORE) resource, uint64_t value) {
   const rlimit limit = {value, value};
   prlimit(id, resource, &limit, nullptr);
+  std::ifstream children(Format("/proc/{}/task/{}/children", id, id));
+  for (pid_t child = 0; children >> child;) SetLimit(child, resource, value);
 }
 
 // A shell reports its command's signal as 128 plus the number. Zero if there was none.
