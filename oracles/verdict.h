@@ -6,6 +6,9 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "reference/race.h"
 
 namespace sieve {
 
@@ -52,6 +55,8 @@ struct Judgement {
   uint64_t compared = 0;
   // What the answer rests on, in the words of reference/assumptions.h.
   std::set<std::string> assumes;
+  // Those that the detail words.
+  std::vector<Race> races;
 };
 
 }  // namespace sieve
