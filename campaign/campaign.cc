@@ -37,13 +37,15 @@ double Since(Clock::time_point start) {
 class Campaign {
  public:
   Campaign(const CampaignOptions& options, CampaignFolder folder, Summary earlier,
-           std::vector<Profile> profiles, Schedule& schedule, FindingStore& findings)
+           std::vector<Profile> profiles, std::set<std::string> seed_files, Schedule& schedule,
+           FindingStore& findings)
       : options_(options),
         folder_(std::move(folder)),
         earlier_(std::move(earlier)),
         profiles_(std::move(profiles)),
         schedule_(schedule),
         findings_(findings),
+        examiner_(findings_, waiting_, std::move(seed_files)),
         targets_(options.targets),
         time_(earlier_.time),
         timeline_(earlier_.timeline) {
@@ -220,7 +222,7 @@ class Campaign {
   Schedule& schedule_;
   FindingStore& findings_;
   const WaitingList waiting_{folder_.Waiting()};
-  Examiner examiner_{findings_, waiting_};
+  Examiner examiner_;
   FreshHtml html_{folder_, options_.shard ? kRestOfShardPage : 0s};
   const Clock::time_point start_ = Clock::now();
   Clock::time_point end_ = Clock::time_point::max();
@@ -277,9 +279,12 @@ Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
   options.notify(Format("Fuzzing with --seed {}, {} seeds and {} jobs: {}", earlier.seed,
                         seeds->size(), options.jobs,
                         Join(options.targets | std::views::transform(&NamedTarget::name), ", ")));
-  Schedule schedule(*std::move(seeds), *std::move(store), earlier,
+  const std::set<std::string> seed_files =
+      options.seed_paths.empty() ? std::set<std::string>() : PathsOf(*seeds);
+  Schedule schedule(*std::move(seeds), seed_files, *std::move(store), earlier,
                     options.cases.value_or(UINT64_MAX));
-  return Campaign(options, folder, earlier, std::move(profiles), schedule, findings).Run();
+  return Campaign(options, folder, earlier, std::move(profiles), seed_files, schedule, findings)
+      .Run();
 }
 
 }  // namespace sieve

@@ -128,6 +128,8 @@ Result<std::optional<Finding>> Examiner::Examine(const Fault& fault, const std::
 Result<std::optional<Finding>> Examiner::Store(Bundle bundle, const Fingerprint& fingerprint,
                                                Moment now) {
   bundle.finding.seconds = now.seconds;
+  if (const std::string& path = bundle.original.origin().path(); seed_files_.contains(path))
+    bundle.finding.seed_file = path;
   return store_.Add(std::move(bundle), fingerprint);
 }
 

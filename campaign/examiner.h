@@ -16,7 +16,9 @@ namespace sieve {
 // Thread-safe.
 class Examiner {
  public:
-  Examiner(FindingStore& store, const WaitingList& waiting) : store_(store), waiting_(waiting) {}
+  // A finding that descends from one of `seed_files` names it.
+  Examiner(FindingStore& store, const WaitingList& waiting, std::set<std::string> seed_files)
+      : store_(store), waiting_(waiting), seed_files_(std::move(seed_files)) {}
 
   struct Moment {
     // Of the campaign: by the clock, and of work over all jobs in this run.
@@ -41,6 +43,7 @@ class Examiner {
 
   FindingStore& store_;
   const WaitingList& waiting_;
+  const std::set<std::string> seed_files_;
   TriageBudget budget_;
 };
 

@@ -14,12 +14,15 @@ constexpr uint64_t kEpoch = 256;
 // does not make many jobs wait.
 constexpr uint64_t kLongestLag = 32;
 constexpr size_t kMaxImported = 256;
+// With the user's seeds, the cases that are mutated for each that is fresh.
+constexpr uint32_t kMutatedPerFresh = 5;
 
 }  // namespace
 
-Schedule::Schedule(std::vector<std::shared_ptr<const Case>> seeds, CorpusStore store,
-                   Summary summary, uint64_t end)
+Schedule::Schedule(std::vector<std::shared_ptr<const Case>> seeds, std::set<std::string> seed_files,
+                   CorpusStore store, Summary summary, uint64_t end)
     : seeds_(std::move(seeds)),
+      seed_files_(std::move(seed_files)),
       store_(std::move(store)),
       summary_(std::move(summary)),
       first_epoch_(summary_.cases / kEpoch),
@@ -104,13 +107,23 @@ Result<> Schedule::Merge(const Feedback& feedback) {
     ++summary_.mutators[mutator].cases;
     summary_.mutators[mutator].novel += is_novel ? 1 : 0;
   }
-  return is_novel && feedback.keepable ? store_.Add(feedback.keepable) : Result<>();
+  const bool is_kept = is_novel && feedback.keepable && IsHeir(*feedback.keepable);
+  return is_kept ? store_.Add(feedback.keepable) : Result<>();
+}
+
+bool Schedule::IsHeir(const Case& test_case) const {
+  return seed_files_.empty() || seed_files_.contains(test_case.origin().path());
 }
 
 std::shared_ptr<const Assignment::Basis> Schedule::MakeBasis() const {
   Assignment::Basis basis = {seeds_, DefaultWeights()};
   basis.corpus.append_range(store_.cases());
   basis.corpus.append_range(imported_);
+  std::erase_if(basis.corpus, [&](const auto& one) { return !IsHeir(*one); });
+  // The user's own seeds stay half of the corpus, however far their heirs drift from them.
+  const size_t heirs = seed_files_.empty() ? 0 : basis.corpus.size() - seeds_.size();
+  for (size_t count = seeds_.size(); count < heirs; count += seeds_.size())
+    basis.corpus.append_range(seeds_);
   // The priors keep a mutator's first few cases from deciding its weight.
   const auto rate = [](const Summary::Yield& yield) {
     return (1000 * (yield.novel + 10)) / (yield.cases + 20) + 1;
@@ -119,13 +132,16 @@ std::shared_ptr<const Assignment::Basis> Schedule::MakeBasis() const {
   for (const auto& [name, yield] : summary_.mutators) {
     if (name != kGenerated) all = {all.cases + yield.cases, all.novel + yield.novel};
   }
+  uint32_t mutated = 0;
   for (size_t mutator = 0; mutator < Mutators().size(); ++mutator) {
+    if (Mutators()[mutator].kind != Mutator::Kind::kBreaksRule) mutated += basis.weights[mutator];
     const auto found = summary_.mutators.find(std::string(Mutators()[mutator].name));
     if (found == summary_.mutators.end()) continue;
     uint32_t& weight = basis.weights[mutator];
     weight = std::clamp<uint64_t>(weight * rate(found->second) / rate(all), (weight + 1) / 2,
                                   2ULL * weight);
   }
+  if (!seed_files_.empty()) basis.weights.back() = mutated / kMutatedPerFresh;
   return std::make_shared<const Assignment::Basis>(std::move(basis));
 }
 

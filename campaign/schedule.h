@@ -39,9 +39,10 @@ struct Feedback {
 // Thread-safe.
 class Schedule {
  public:
-  // Goes on after the summary's cases, up to `end`.
-  Schedule(std::vector<std::shared_ptr<const Case>> seeds, CorpusStore store, Summary summary,
-           uint64_t end);
+  // Goes on after the summary's cases, up to `end`. Most cases descend from the seeds if those are
+  // the user's, whose files `seed_files` then names.
+  Schedule(std::vector<std::shared_ptr<const Case>> seeds, std::set<std::string> seed_files,
+           CorpusStore store, Summary summary, uint64_t end);
 
   // Waits until the next case's snapshot exists. Gives nothing at the end, or after Stop.
   std::optional<Assignment> Take();
@@ -63,10 +64,13 @@ class Schedule {
   // Whether any was new.
   bool Learn(const std::vector<uint64_t>& features);
   std::shared_ptr<const Assignment::Basis> MakeBasis() const;
+  // Whether the case may be mutated further.
+  bool IsHeir(const Case& test_case) const;
   // How many epochs the case's snapshot holds.
   uint64_t EpochsBehind(uint64_t index) const;
 
   const std::vector<std::shared_ptr<const Case>> seeds_;
+  const std::set<std::string> seed_files_;
   mutable std::mutex mutex_;
   std::condition_variable merged_;
   CorpusStore store_;

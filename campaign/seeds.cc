@@ -26,6 +26,8 @@ Result<std::vector<std::shared_ptr<const Case>>> LoadSeeds(std::span<const std::
   }
   for (const std::string& path : FindCaseFiles(paths)) {
     Result<Case> one = ReadCase(path, preprocessing);
+    // A stored case remembers what it was made from, which the user may never have seen.
+    if (one) one->mutable_origin()->set_path(path);
     one ? read.push_back(*std::move(one)) : notify("Leaving out a seed: " + one.error());
   }
   std::vector<std::shared_ptr<const Case>> seeds;
@@ -47,6 +49,12 @@ Result<std::vector<std::shared_ptr<const Case>>> LoadSeeds(std::span<const std::
   }
   if (seeds.empty()) return Error("none of the seeds can be used");
   return seeds;
+}
+
+std::set<std::string> PathsOf(Seeds seeds) {
+  std::set<std::string> paths;
+  for (const auto& seed : seeds) paths.insert(seed->origin().path());
+  return paths;
 }
 
 MadeCase MakeNumberedCase(uint64_t seed, uint64_t index, Random& random, const Profile& profile,

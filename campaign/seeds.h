@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ Result<std::vector<std::shared_ptr<const Case>>> LoadSeeds(std::span<const std::
                                                            Workers& workers, const Notify& notify,
                                                            const SourceOptions& source = {},
                                                            const Preprocessing& preprocessing = {});
+
+// The files that they were read from. A mutant's origin keeps its seed's.
+std::set<std::string> PathsOf(Seeds seeds);
 
 // Case `index` of a campaign. It records both numbers, and keeps no source that it has outgrown.
 MadeCase MakeNumberedCase(uint64_t seed, uint64_t index, Random& random, const Profile& profile,

@@ -139,7 +139,8 @@ class FileJudge {
       }
       if (!trial.fault) continue;
       hooks_.investigate(*trial.fault, workers, judged.row);
-      judged.row.is_known = !judged.row.signature.empty() && known_.contains(judged.row.signature);
+      judged.row.is_known =
+          judged.row.fingerprint && known_.contains(SignatureOf(*judged.row.fingerprint));
     }
     return all;
   }

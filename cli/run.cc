@@ -20,7 +20,7 @@ decltype(FileHooks::investigate) SignFor(const Arguments& arguments) {
       isolated = Shrink(std::move(isolated), {&workers, 1},
                         {.deadline = DeadlineAfter(kReductionSeconds)});
     }
-    row.signature = SignatureOf(WholeFingerprintOf(isolated, workers));
+    row.fingerprint = WholeFingerprintOf(isolated, workers);
   };
 }
 

@@ -35,6 +35,9 @@ void SayFinding(const Finding& finding) {
   const std::string indent(label.size() + 2, ' ');
   SayLabelled(label, tone, "  " + finding.signature);
   Say(indent + finding.path);
+  if (!finding.seed_file.empty()) Say(indent + "from the seed " + finding.seed_file);
+  if (finding.old_release != 0) Say(Format("{}in a release of {}", indent, finding.old_release));
+  if (finding.is_opt_in) Say(indent + "in a pass that neither -O nor -Os runs");
   if (!finding.IsNews()) Say(indent + finding.standing_reason);
 }
 
@@ -83,6 +86,8 @@ int SayFindings(const std::vector<Finding>& findings, const Summary& summary,
   std::vector<Finding> suspects;
   for (const Finding& finding : findings)
     (IsFinding(finding.verdict) ? proven : suspects).push_back(finding);
+  std::ranges::stable_sort(proven, ComesFirst);
+  std::ranges::stable_sort(suspects, ComesFirst);
   if (!findings.empty() && findings[0].standing != Standing::kNotCompared) {
     SayComparison(proven);
   } else {

@@ -60,7 +60,7 @@ int TriageCommand(const Arguments& arguments) {
     if (!arguments.out.empty()) {
       if (const Result<> written = folder.WriteFinding(bundle); !written) error = written.error();
     }
-    row.signature = bundle.finding.signature;
+    row.fingerprint = bundle.finding.fingerprint;
     row.finding = std::move(bundle.finding);
   };
   const int status = JudgeFiles(arguments, {investigate, Explain});

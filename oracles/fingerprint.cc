@@ -1,6 +1,7 @@
 #include "oracles/fingerprint.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
 #include "cases/text.h"
@@ -9,6 +10,36 @@ namespace sieve {
 namespace {
 
 constexpr size_t kMaxNeedsInTitle = 4;
+
+bool HaveOneCulprit(const Fingerprint& first, const Fingerprint& second) {
+  return first.tool == second.tool && first.device == second.device && first.pass == second.pass;
+}
+
+// For findings that were stored without a trigger.
+bool SubsumesByNeeds(const Fingerprint& general, const Fingerprint& narrow) {
+  // One piece of structure says too little to go by.
+  const bool is_telling =
+      general.needs.size() > 1 || (!general.needs.empty() && !general.needs[0].is_structure);
+  return FirstSignatureOf(general) == FirstSignatureOf(narrow) ||
+         (is_telling && general.cause.empty() && LookAlike(general, narrow) &&
+          Includes(narrow.needs, general.needs));
+}
+
+Trigger TellingPart(Trigger trigger) {
+  std::erase_if(trigger, std::not_fn(&Condition::IsTelling));
+  return trigger;
+}
+
+Trigger WithoutQualities(Trigger trigger) {
+  for (Condition& condition : trigger) {
+    condition.qualities &= condition.name == Condition::kAnyOperation ? quality::kLasting : 0;
+  }
+  return trigger;
+}
+
+bool Overlap(const Trigger& first, const Trigger& second) {
+  return std::ranges::any_of(first, [&](const Condition& one) { return Covers({one}, second); });
+}
 
 }  // namespace
 
@@ -25,7 +56,12 @@ std::string SignatureOf(const Fingerprint& fingerprint) {
   std::string verdict(VerdictName(fingerprint.verdict));
   std::ranges::replace(verdict, '-', ' ');
   std::string title = Format("{}: {}", CulpritTitle(fingerprint), verdict);
-  if (!fingerprint.cause.empty()) return Format("{}: {}", title, fingerprint.cause);
+  const std::string trigger = TriggerTitle(fingerprint.trigger);
+  if (!fingerprint.cause.empty()) {
+    return Format("{}: {}{}", title, fingerprint.cause,
+                  fingerprint.shares_cause ? ", for " + trigger : "");
+  }
+  if (!trigger.empty()) return Format("{} for {}", title, trigger);
   const Need* previous = nullptr;
   for (const Need& need : fingerprint.needs | std::views::take(kMaxNeedsInTitle)) {
     const std::string_view link = previous == nullptr      ? "for"
@@ -38,13 +74,44 @@ std::string SignatureOf(const Fingerprint& fingerprint) {
   return title;
 }
 
+std::string FirstSignatureOf(Fingerprint fingerprint) {
+  fingerprint.trigger.clear();
+  fingerprint.shares_cause = false;
+  return SignatureOf(fingerprint);
+}
+
+std::set<std::string> SignaturesOf(Fingerprint fingerprint) {
+  std::set<std::string> signatures = {FirstSignatureOf(fingerprint)};
+  fingerprint.shares_cause = !fingerprint.trigger.empty();
+  signatures.insert(SignatureOf(fingerprint));
+  // Which of the narrow widths a campaign meets first is chance.
+  for (Condition& condition : fingerprint.trigger) {
+    if ((condition.qualities & quality::kNarrow) != 0) condition.width = 8 + 16 - condition.width;
+  }
+  signatures.insert(SignatureOf(fingerprint));
+  return signatures;
+}
+
+bool LookAlike(const Fingerprint& first, const Fingerprint& second) {
+  return HaveOneCulprit(first, second) && first.verdict == second.verdict &&
+         first.cause == second.cause;
+}
+
 bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
-  // One piece of structure says too little to go by.
-  const bool is_telling =
-      general.needs.size() > 1 || (!general.needs.empty() && !general.needs[0].is_structure);
-  return is_telling && general.cause.empty() && narrow.cause.empty() &&
-         general.verdict == narrow.verdict && CulpritTitle(general) == CulpritTitle(narrow) &&
-         general.needs.size() < narrow.needs.size() && Includes(narrow.needs, general.needs);
+  if (!HaveOneCulprit(general, narrow)) return false;
+  if (general.version < 2 || narrow.version < 2) return SubsumesByNeeds(general, narrow);
+  const Trigger ours = WithoutQualities(TellingPart(general.trigger));
+  const Trigger theirs = WithoutQualities(TellingPart(narrow.trigger));
+  const bool is_covered = Covers(general.trigger, narrow.trigger);
+  if (!LookAlike(general, narrow)) {
+    return !ours.empty() && is_covered && Covers(theirs, ours) &&
+           (IsFinding(general.verdict) || !IsFinding(narrow.verdict));
+  }
+  if (!general.cause.empty())
+    return ours.empty() || theirs.empty() || Overlap(ours, theirs) || Overlap(theirs, ours);
+  // Shapes alone say so little that they take in no more than another shape.
+  return is_covered && (!ours.empty() || (theirs.empty() && (general.trigger.size() > 1 ||
+                                                             narrow.trigger.size() <= 1)));
 }
 
 }  // namespace sieve

@@ -3,17 +3,19 @@
 #ifndef ORACLES_FINGERPRINT_H_
 #define ORACLES_FINGERPRINT_H_
 
+#include <set>
 #include <string>
 #include <vector>
 
 #include "oracles/needs.h"
+#include "oracles/trigger.h"
 #include "oracles/verdict.h"
 
 namespace sieve {
 
 struct Fingerprint {
   // Rises when the same fault would get other values. Zero marks one that was made from a finding
-  // which was stored without.
+  // which was stored without, and 2 one whose trigger has been worked out.
   uint32_t version = 1;
   Verdict verdict = Verdict::kPass;
   // "spirv-opt", "vulkan".
@@ -24,8 +26,11 @@ struct Fingerprint {
   // What tells the fault without a look at the case: a normalised message, an assertion, a frame.
   // Empty if nothing does, as for a wrong result.
   std::string cause;
-  // Of the reduced case. They tell faults apart only where there is no cause.
+  // Of the reduced case. Where there is no cause, they gave the signature before version 2.
   std::vector<Need> needs;
+  Trigger trigger;
+  // Set where another fault has the same cause, so that the signature must name the trigger too.
+  bool shares_cause = false;
 
   bool operator==(const Fingerprint&) const = default;
 };
@@ -39,8 +44,17 @@ std::string CulpritTitle(const Fingerprint& fingerprint);
 // Signatures are kept in people's files, so a fingerprint's must never change.
 std::string SignatureOf(const Fingerprint& fingerprint);
 
-// Whether `narrow` is likely the fault `general` on a case whose reduction got stuck: it has the
-// same culprit, and needs all that `general` does and more. A strict partial order.
+// The one that the fault had before version 2.
+std::string FirstSignatureOf(Fingerprint fingerprint);
+
+// All that people may know the fault by, from this release or an earlier one.
+std::set<std::string> SignaturesOf(Fingerprint fingerprint);
+
+// Whether both have one culprit, verdict and cause.
+bool LookAlike(const Fingerprint& first, const Fingerprint& second);
+
+// Whether `narrow` is the fault `general`, perhaps with another symptom, or on a case whose
+// reduction got stuck. docs/triage.md has the rules.
 bool Subsumes(const Fingerprint& general, const Fingerprint& narrow);
 
 }  // namespace sieve

@@ -30,6 +30,12 @@ std::string Readme(const Bundle& bundle, std::string_view assembly) {
   const Finding& finding = bundle.finding;
   std::string text = Format("# {}\n\n{}", CodeSpan(finding.signature), CodeBlock(finding.detail));
   if (!finding.unproven.empty()) text += Format("\n**This is not proven.** {}\n", finding.unproven);
+  if (!finding.seed_file.empty())
+    text += Format("\nThe case was made from the seed {}.\n", CodeSpan(finding.seed_file));
+  if (finding.old_release != 0) {
+    text += Format("\nThe release that was tested dates from {}. Try a newer one before filing.\n",
+                   finding.old_release);
+  }
   text += "\n## Versions\n\n";
   for (const std::string& version : finding.versions) text += Format("- {}\n", CodeSpan(version));
   text += "\n## To reproduce\n\n";

@@ -17,20 +17,44 @@ static void from_json(const Json& json, Verdict& verdict) {
   verdict = *parsed;
 }
 
+NLOHMANN_JSON_SERIALIZE_ENUM(Condition::Kind, {{Condition::Kind::kShape, "shape"},
+                                               {Condition::Kind::kOperation, "operation"},
+                                               {Condition::Kind::kOddity, "oddity"},
+                                               {Condition::Kind::kHint, "hint"}})
+
+static void to_json(Json& json, const Condition& condition) {
+  json = {{"kind", condition.kind}, {"name", condition.name}, {"qualities", Json::array()}};
+  if (condition.width != 0) json["width"] = condition.width;
+  for (size_t bit = 0; bit < quality::kNames.size(); ++bit) {
+    if ((condition.qualities >> bit & 1) != 0) json["qualities"].push_back(quality::kNames[bit]);
+  }
+}
+
+static void from_json(const Json& json, Condition& condition) {
+  condition = {json.at("kind").get<Condition::Kind>(), json.at("name").get<std::string>(), 0,
+               json.value("width", 0U)};
+  const auto names = json.at("qualities").get<std::vector<std::string>>();
+  for (size_t bit = 0; bit < quality::kNames.size(); ++bit) {
+    if (std::ranges::contains(names, quality::kNames[bit])) condition.qualities |= 1U << bit;
+  }
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Need, name, is_structure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Fingerprint, version, verdict, tool, device, pass,
-                                                cause, needs)
+                                                cause, needs, trigger, shares_cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, signature, fingerprint, unproven, assumes,
                                                 verdict, target, minimal_target, culprit, needs,
                                                 detail, count, versions, command, definedness,
                                                 reruns, failed_reruns, caveat, agreement, diff,
                                                 glsl_bindings, written, compared, instructions,
-                                                original_instructions, seconds)
+                                                original_instructions, seconds, seed_file,
+                                                is_opt_in, old_release)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary::Yield, cases, novel)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary::Sample, seconds, cases, features, findings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary::Sample, seconds, cases, features, findings,
+                                                repeats)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary, seed, resumptions, cases, seconds,
                                                 findings, suspects, digest, verdicts, mutators,
-                                                time, timeline)
+                                                time, timeline, steered)
 // NOLINTEND(readability-identifier-naming)
 
 namespace {
@@ -83,6 +107,11 @@ bool Fails(const Finding& finding, const FailOn& fail_on) {
   return finding.IsNews() && (IsFinding(finding.verdict) || fail_on.contains(finding.verdict));
 }
 
+bool ComesFirst(const Finding& first, const Finding& second) {
+  return std::pair(first.old_release != 0, first.is_opt_in) <
+         std::pair(second.old_release != 0, second.is_opt_in);
+}
+
 std::optional<Verdict> ParseVerdict(std::string_view name) {
   const auto* found = std::ranges::find(kVerdictNames, name);
   if (found == kVerdictNames.end()) return std::nullopt;
@@ -131,7 +160,7 @@ std::string JsonLine(const Row& row) {
   json["complete"] = row.is_complete;
   json["assumes"] = row.judgement.assumes;
   if (row.expectations_held) json["expectations"] = *row.expectations_held ? "held" : "failed";
-  if (!row.signature.empty()) json["signature"] = row.signature;
+  if (row.fingerprint) json["signature"] = SignatureOf(*row.fingerprint);
   if (row.is_known) json["known"] = true;
   if (row.buffers) {
     json["buffers"] = Json::object();

@@ -41,6 +41,12 @@ struct Finding {
   std::string culprit;
   std::vector<std::string> needs;
   std::string detail;
+  // The user's seed that the case was made from, if any.
+  std::string seed_file;
+  // Whether the blamed pass is one that neither -O nor -Os runs.
+  bool is_opt_in = false;
+  // The year of the blamed program's or driver's release, if that is years old. Else zero.
+  uint32_t old_release = 0;
   // What the proof lacks. Empty if the fault is proven.
   std::string unproven;
   std::set<std::string> assumes;
@@ -88,6 +94,8 @@ struct Summary {
     uint64_t cases = 0;
     uint64_t features = 0;
     uint64_t findings = 0;
+    // The cases that failed for a fault that had been met before.
+    uint64_t repeats = 0;
   };
 
   uint64_t seed = 0;
@@ -105,6 +113,8 @@ struct Summary {
   // CPU seconds over all jobs and their workers, by activity.
   std::map<std::string, double> time;
   std::vector<Sample> timeline;
+  // The cases that were changed or drawn again to avoid a known fault.
+  uint64_t steered = 0;
 };
 
 // What is printed of one case on one target.
@@ -115,8 +125,9 @@ struct Row {
   // As in Trial.
   bool is_complete = false;
   std::optional<bool> expectations_held;
-  std::string signature;
-  // Whether --known lists the signature.
+  // Worked out only for those who read the signature.
+  std::optional<Fingerprint> fingerprint;
+  // Whether --known lists the fault.
   bool is_known = false;
   // For --show: each binding's bytes, and DebugPrintf's lines.
   std::optional<std::map<std::string, std::string>> buffers;
@@ -131,6 +142,9 @@ using FailOn = std::set<Verdict>;
 // Whether it makes the exit status 1, and a failure in JUnit.
 bool Fails(const Row& row, const FailOn& fail_on);
 bool Fails(const Finding& finding, const FailOn& fail_on);
+
+// Whether the first matters to more people: the newer release, then the pass that runs unasked.
+bool ComesFirst(const Finding& first, const Finding& second);
 
 std::optional<Verdict> ParseVerdict(std::string_view name);
 

@@ -20,6 +20,9 @@
 namespace sieve {
 namespace {
 
+// In instructions. No sound stage takes more than a small part of its allowance on such a case.
+constexpr uint64_t kLargestQuickCase = 1000;
+
 uint64_t InstructionsIn(const Case& test_case) {
   uint64_t count = 0;
   for (const Module& module : test_case.modules()) count += CountInstructions(module);
@@ -64,9 +67,11 @@ void Rerun(const Fault& fault, uint32_t reruns, Workers& used, Finding& finding)
   const auto fails_in = [&](Workers& workers) {
     return Judge(fault.test_case, fault.target, workers).verdict == finding.verdict;
   };
-  // Each hang costs its whole allowance, and only a much longer one tells it from slowness.
+  // Each hang costs its whole allowance. A reduced case that used it up needs no more, but only a
+  // much longer one tells a large case's hang from slowness.
   if (finding.verdict == Verdict::kHang) {
-    const std::optional<WorkerOptions> patient = Patient(used.options());
+    const std::optional<WorkerOptions> patient =
+        finding.instructions > kLargestQuickCase ? Patient(used.options()) : std::nullopt;
     Workers fresh(patient.value_or(used.options()));
     finding.reruns = 1;
     finding.failed_reruns = (fault.is_confirmed && !patient) || fails_in(fresh) ? 1 : 0;
@@ -82,6 +87,15 @@ void Rerun(const Fault& fault, uint32_t reruns, Workers& used, Finding& finding)
                    : fails_in(used)
                        ? "The failure needs earlier cases in the same process."
                        : "The failure is flaky, or needs earlier cases in the same process.";
+}
+
+bool IsOptIn(const Stage& stage, const std::string& pass, Workers& workers) {
+  const Tool& tool = ToolOf(stage);
+  const Flags macros = {"-O", "-Os"};
+  if (pass.empty() || tool.IsMacro(pass) || !tool.IsMacro(macros[0])) return false;
+  const Result<Flags> usual = workers.ExpandPasses(WithFlags(stage, macros));
+  return usual && std::ranges::none_of(
+                      *usual, [&](const std::string& word) { return tool.PassName(word) == pass; });
 }
 
 using Agreement = std::map<std::string, std::string>;
@@ -189,6 +203,7 @@ Bundle GatherEvidence(const Fault& original, const Fault& reduced, const std::st
                         .needs = NeedsOf(subject.test_case()) | std::views::transform(&Need::name) |
                                  std::ranges::to<std::vector>(),
                         .detail = reduced.judgement.detail,
+                        .is_opt_in = IsOptIn(reduced.blamed, fingerprint.pass, workers),
                         .unproven = reduced.unproven,
                         .assumes = reduced.judgement.assumes,
                         .versions = VersionsOf(reduced, workers),

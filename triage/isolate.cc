@@ -105,7 +105,7 @@ void PreferTwin(Fault& fault, Workers& workers) {
 }  // namespace
 
 WorkerOptions Impatient(WorkerOptions options) {
-  options.compiler_seconds = std::min(options.compiler_seconds, 0.5);
+  options.compiler_seconds = std::min(options.compiler_seconds, 0.25);
   options.driver_seconds = std::min(options.driver_seconds, 3.0);
   return options;
 }
