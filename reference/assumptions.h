@@ -12,6 +12,7 @@ inline constexpr char kSubgroupSize[] = "subgroup size";
 inline constexpr char kAtomicOrder[] = "atomic order";
 inline constexpr char kForwardProgress[] = "forward progress";
 inline constexpr char kMatrixMapping[] = "matrix mapping";
+inline constexpr char kSampledWorkgroups[] = "sampled workgroups";
 inline constexpr char kSeededInputs[] = "seeded inputs";
 
 }  // namespace sieve::assumption

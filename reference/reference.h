@@ -119,18 +119,42 @@ struct Observation {
   Certainty certainty = Certainty::kExact;
 };
 
+// A dispatch that was too large to run whole.
+struct WorkgroupSample {
+  // Counts the case's dispatches from zero.
+  uint32_t dispatch = 0;
+  uint32_t run = 0;
+  uint32_t all = 0;
+  // The same for two samples of the same workgroups.
+  uint64_t hash = 0;
+
+  bool operator==(const WorkgroupSample&) const = default;
+};
+
 struct ReferenceOptions {
+  // When a workgroup's invocations run together. A problem may then name another invocation.
+  enum class Lockstep : uint8_t { kWhereItPays, kWherePossible, kNever };
+
   uint32_t subgroup_size = 8;
   // False if the device may pick another size, or assign lanes out of order. Whatever depends on
   // subgroups is then open.
   bool subgroups_are_known = true;
   // Whose precision rules apply, besides those of the module's own environment.
   Api api = VULKAN;
+  // Below kMaxSteps it counts every step. From there on it counts only the steps of invocations that
+  // run one by one, and a dispatch that would pass either limit is sampled.
   uint64_t step_limit = kMaxSteps;
   // Fills Expected::observations, at some cost.
   bool observe = false;
   // Shares a cooperative matrix's elements out among the lanes in a second way.
   bool other_matrix_mapping = false;
+  Lockstep lockstep = Lockstep::kWhereItPays;
+  // For invocations that run together. Work is counted, not timed; a unit takes about a nanosecond.
+  uint64_t work_limit = 16'000'000'000;
+  // Those of an earlier run, to take again.
+  std::vector<WorkgroupSample> samples;
+  // Fills Expected::accessed.
+  bool lists_accesses = false;
 };
 
 struct Expected {
@@ -168,6 +192,13 @@ struct Expected {
 
   // For each snapshot; empty if no resource has an address.
   std::vector<std::vector<StoredAddress>> addresses;
+
+  // What the workgroups outside these may write is open, and counts as written.
+  std::vector<WorkgroupSample> samples;
+  // As in ReferenceOptions::work_limit. Zero if all invocations ran one by one.
+  uint64_t work = 0;
+  // The words of resources that dispatches read or wrote, in order of resource and offset.
+  std::vector<WrittenRange> accessed;
 
   bool IsConclusive() const { return problems.empty(); }
   // Whether the case was followed to its end, with every check on.
