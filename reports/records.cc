@@ -9,14 +9,6 @@
 namespace sieve {
 
 // NOLINTBEGIN(readability-identifier-naming): the library looks these names up.
-static void to_json(Json& json, Verdict verdict) { json = VerdictName(verdict); }
-
-static void from_json(const Json& json, Verdict& verdict) {
-  const std::optional<Verdict> parsed = ParseVerdict(json.get<std::string>());
-  if (!parsed) throw std::runtime_error("unknown verdict " + json.dump());
-  verdict = *parsed;
-}
-
 NLOHMANN_JSON_SERIALIZE_ENUM(Condition::Kind, {{Condition::Kind::kShape, "shape"},
                                                {Condition::Kind::kOperation, "operation"},
                                                {Condition::Kind::kOddity, "oddity"},
@@ -48,7 +40,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, signature, fingerprint,
                                                 reruns, failed_reruns, caveat, agreement, diff,
                                                 glsl_bindings, written, compared, instructions,
                                                 original_instructions, seconds, seed_file,
-                                                is_opt_in, old_release)
+                                                is_opt_in, old_release, races)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary::Yield, cases, novel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary::Sample, seconds, cases, features, findings,
                                                 repeats)
@@ -58,18 +50,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Summary, seed, resumptions, case
 // NOLINTEND(readability-identifier-naming)
 
 namespace {
-
-template <typename Record>
-Result<Record> Parse(std::string_view text) {
-  try {
-    const Json json = Json::parse(text);
-    if (json.at("format_version").get<uint32_t>() > kFormatVersion)
-      return Error("a later release wrote it");
-    return json.get<Record>();
-  } catch (const std::exception& error) {
-    return Error(error.what());
-  }
-}
 
 // The migration of a finding that was stored with titles alone: "vulkan (llvmpipe)", "spirv-opt
 // --ccp".
@@ -120,10 +100,10 @@ std::optional<Verdict> ParseVerdict(std::string_view name) {
 
 std::string FindingJson(const Finding& finding) { return StoredJson(finding); }
 std::string SummaryJson(const Summary& summary) { return StoredJson(summary); }
-Result<Summary> ParseSummary(std::string_view json) { return Parse<Summary>(json); }
+Result<Summary> ParseSummary(std::string_view json) { return ParseStored<Summary>(json); }
 
 Result<Finding> ParseFinding(std::string_view json) {
-  return Parse<Finding>(json).and_then([](Finding finding) -> Result<Finding> {
+  return ParseStored<Finding>(json).and_then([](Finding finding) -> Result<Finding> {
     if (finding.signature.empty() || !IsBlamed(finding.verdict))
       return Error("it needs a signature, and a verdict that is a finding");
     if (finding.fingerprint.tool.empty()) finding.fingerprint = FingerprintFromTitles(finding);
@@ -159,6 +139,7 @@ std::string JsonLine(const Row& row) {
   json["compared"] = row.judgement.compared;
   json["complete"] = row.is_complete;
   json["assumes"] = row.judgement.assumes;
+  if (!row.judgement.races.empty()) json["races"] = row.judgement.races;
   if (row.expectations_held) json["expectations"] = *row.expectations_held ? "held" : "failed";
   if (row.fingerprint) json["signature"] = SignatureOf(*row.fingerprint);
   if (row.is_known) json["known"] = true;

@@ -70,6 +70,7 @@ struct Finding {
   // As in Judgement.
   uint64_t written = 0;
   uint64_t compared = 0;
+  std::vector<Race> races;
   uint64_t instructions = 0;
   uint64_t original_instructions = 0;
   // Into the campaign.
