@@ -51,6 +51,17 @@ TEST(Outputs, PassesOnlyWhatWasChecked) {
               Is("inconclusive", "byte 8 became open"));
 }
 
+TEST(Outputs, GivesARaceItsTwoLines) {
+  const Judgement racy = JudgeCase(
+      Prepared({.body = "\n  v[i] = 1;\n\n  f[i] = v[1 - i];\n", .invocations = 2}).Expect());
+  ASSERT_EQ(racy.races.size(), 1);
+  const Race& race = racy.races[0];
+  EXPECT_THAT((std::vector{race.earlier.source, race.later.source}),
+              testing::UnorderedElementsAre("v[i] = 1;", "f[i] = v[1 - i];"));
+  EXPECT_EQ(race.earlier.line + race.later.line, 11 + 13);
+  EXPECT_EQ(race.cause, "a barrier is missing");
+}
+
 TEST(Outputs, ComparesFloatsAsSets) {
   EXPECT_THAT(Miscompiled("f[0] = f[1] / f[3];", "f[0] = 0.33333334;"), Is("pass", ""));
   EXPECT_THAT(Miscompiled("f[0] = f[1] / f[3];", "f[0] = 0.3333336;"), Is("wrong-result", ""));

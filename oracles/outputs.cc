@@ -9,7 +9,6 @@
 #include "cases/text.h"
 #include "oracles/addresses.h"
 #include "oracles/differences.h"
-#include "reference/rules.h"
 
 namespace sieve {
 namespace {
@@ -299,20 +298,18 @@ class Comparison {
 };
 
 // A race explains much else, so all come first, one to a line.
-std::string WithRaces(const Problem& gravest, const Expected& expected) {
+Judgement Undefined(Judgement judgement, const Expected& expected) {
   constexpr size_t kMaxRacesShown = 16;
   std::vector<std::string> lines;
+  size_t races = 0;
   for (const Problem& problem : expected.problems) {
-    if (problem.kind == kUndefinedBehaviour && problem.rule == kDataRace) {
-      lines.push_back(problem.detail);
-    }
+    if (problem.kind != kUndefinedBehaviour || !problem.race || ++races > kMaxRacesShown) continue;
+    lines.push_back(problem.detail);
+    judgement.races.push_back(*problem.race);
   }
-  if (const size_t races = lines.size(); races > kMaxRacesShown) {
-    lines.resize(kMaxRacesShown);
-    lines.push_back(Format("and {} more races", races - kMaxRacesShown));
-  }
-  if (gravest.rule != kDataRace) lines.push_back(gravest.detail);
-  return Join(lines, "\n");
+  if (races > kMaxRacesShown) lines.push_back(Format("and {} more races", races - kMaxRacesShown));
+  if (!expected.problems[0].race) lines.push_back(expected.problems[0].detail);
+  return Reworded(std::move(judgement), Verdict::kUndefined, Join(lines, "\n"));
 }
 
 // A difference proves nothing if the case took something for granted.
@@ -333,7 +330,7 @@ Judgement JudgeCase(const Expected& expected) {
   switch (gravest.kind) {
     case kUndefinedBehaviour:
     case kUndefinedOutput:
-      return Reworded(counted, Verdict::kUndefined, WithRaces(gravest, expected));
+      return Undefined(std::move(counted), expected);
     case kUnsupported:
       return Reworded(counted, Verdict::kUnsupported, gravest.detail);
     case kOpenOutput:
@@ -386,6 +383,11 @@ Judgement JudgeCompiled(const Case& test_case, const Expected& before, const Exp
                          "the compiled module has " + undefined->detail);
   } else if (cause && judgement.verdict == Verdict::kWrongResult && !Find(before, cause->kind)) {
     judgement.detail += "; the compiled module has " + cause->detail;
+  }
+  if (undefined && undefined->race) {
+    // A compiled module no longer knows where in a script its source began.
+    Race& race = judgement.races.emplace_back(*undefined->race);
+    race.later.source = race.earlier.source = "";
   }
   return Graded(std::move(judgement), before);
 }

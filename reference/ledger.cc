@@ -125,10 +125,16 @@ void Ledger::Report(Problem::Kind kind, std::string_view rule, std::string_view 
   }
 }
 
-void Ledger::ReportPair(std::string_view rule, const Instruction* other, std::string detail) {
+void Ledger::ReportRace(const Instruction* other, Race race) {
+  const auto text_of = [](const Race::Access& access) {
+    return Format("{} at {} in {}", access.action, access.instruction, access.invocation);
+  };
+  std::string detail = Format("{} on {}: the {} is not ordered with the {}; {}", kDataRace,
+                              race.place, text_of(race.later), text_of(race.earlier), race.cause);
   pairs_.insert(std::minmax(site.step->instruction, other));
-  problems_.push_back({path_is_open_ ? kOpenPath : kUndefinedBehaviour, std::string(rule),
-                       std::move(detail), site.step->instruction, site.module, other});
+  problems_.push_back({path_is_open_ ? kOpenPath : kUndefinedBehaviour, std::string(kDataRace),
+                       std::move(detail), site.step->instruction, site.module, other,
+                       std::move(race)});
 }
 
 void Ledger::Void(std::string_view rule, std::string_view more) {

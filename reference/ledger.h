@@ -105,8 +105,8 @@ class Ledger {
   void Report(Problem::Kind kind, std::string_view rule, std::string_view more = {});
   // Whether such a report on the current instruction would add nothing.
   bool HasReported(Problem::Kind kind) const;
-  // For undefined behaviour that takes two instructions: the current one, and another.
-  void ReportPair(std::string_view rule, const Instruction* other, std::string detail);
+  // Between the current instruction and another.
+  void ReportRace(const Instruction* other, Race race);
   bool HasPair(const Instruction* other) const {
     return pairs_.contains(std::minmax(site.step->instruction, other));
   }

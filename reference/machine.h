@@ -220,8 +220,8 @@ class Machine {
 
   // race_report.cc
   void ReportRace(const Object& object, uint64_t offset, const Access& earlier, uint32_t operation);
-  std::string RaceText(const Object& object, uint64_t offset, const Access& earlier,
-                       uint32_t operation) const;
+  Race DescribeRace(const Object& object, uint64_t offset, const Access& earlier,
+                    uint32_t operation) const;
   // The first operation that the source does not tell from this one.
   const Step& FirstAlike(uint32_t operation);
 

@@ -5,7 +5,7 @@
 #include "cases/text.h"
 #include "reference/machine.h"
 #include "reference/provenance.h"
-#include "reference/rules.h"
+#include "reference/source_lines.h"
 
 namespace sieve::reference {
 namespace {
@@ -173,22 +173,27 @@ void Machine::ReportRace(const Object& object, uint64_t offset, const Access& ea
   const Instruction* other = FirstAlike(earlier.operation).instruction;
   const Step* current = std::exchange(ledger_.site.step, &FirstAlike(operation));
   if (ledger_.pairs() < kMaxRaces && !ledger_.HasPair(other)) {
-    ledger_.ReportPair(kDataRace, other, RaceText(object, offset, earlier, operation));
+    ledger_.ReportRace(other, DescribeRace(object, offset, earlier, operation));
   }
   ledger_.site.step = current;
 }
 
-std::string Machine::RaceText(const Object& object, uint64_t offset, const Access& earlier,
-                              uint32_t operation) const {
+Race Machine::DescribeRace(const Object& object, uint64_t offset, const Access& earlier,
+                           uint32_t operation) const {
   const MemoryModel& model = program_.memory_model;
   const MemoryOperation& first = model.operations[earlier.operation];
   const MemoryOperation& second = model.operations[operation];
   const auto site_of = [&](const MemoryOperation& one, uint32_t invocation) {
     const auto [x, y, z] = LocalId(invocation % workgroup_size_);
     const auto [i, j, k] = WorkgroupId(invocation / workgroup_size_);
-    return Format("{}{} at {} in invocation ({}, {}, {}) of workgroup ({}, {}, {})",
-                  KindName(one.manner), NameOf(*index_, program_, one),
-                  InstructionText(program_.steps[one.step]), x, y, z, i, j, k);
+    const Step& step = program_.steps[one.step];
+    return Race::Access{
+        .action = Format("{}{}", KindName(one.manner), NameOf(*index_, program_, one)),
+        .instruction = InstructionText(step),
+        .invocation = Format("invocation ({}, {}, {}) of workgroup ({}, {}, {})", x, y, z, i, j, k),
+        .line = step.line,
+        .source = SourceLineOf(world_.test_case.modules(static_cast<int>(program_.module)),
+                               *step.instruction)};
   };
   const Workgroup& workgroup = *current_->workgroup;
   const bool has_barrier_between =
@@ -196,11 +201,11 @@ std::string Machine::RaceText(const Object& object, uint64_t offset, const Acces
       earlier.time < workgroup.time_of_barrier;
   const Diagnosis diagnosis(model, detector_->ordering(), current_->agent, object.memory, earlier,
                             second.manner);
-  return Format("{} on byte {} of {}: the {} is not ordered with the {}; {}", kDataRace,
-                object.offset + offset,
-                object.resource ? "'" + object.resource->name() + "'" : "shared memory",
-                site_of(second, current_->agent.invocation), site_of(first, earlier.invocation),
-                diagnosis.Text(has_barrier_between));
+  return {.place = Format("byte {} of {}", object.offset + offset,
+                          object.resource ? "'" + object.resource->name() + "'" : "shared memory"),
+          .later = site_of(second, current_->agent.invocation),
+          .earlier = site_of(first, earlier.invocation),
+          .cause = diagnosis.Text(has_barrier_between)};
 }
 
 }  // namespace sieve::reference

@@ -12,6 +12,7 @@
 
 #include "cases/case.pb.h"
 #include "cases/limits.h"
+#include "reference/race.h"
 
 namespace sieve {
 
@@ -105,8 +106,9 @@ struct Problem {
   // into the case that was run; null if there is no such instruction.
   const Instruction* instruction = nullptr;
   uint32_t module = 0;
-  // Of a race: the other access.
+  // Of a race: the other access, and the parts of the detail.
   const Instruction* other = nullptr;
+  std::optional<Race> race;
 };
 
 // What one id held when a module ran.
