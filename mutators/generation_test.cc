@@ -50,6 +50,23 @@ TEST(Generation, KeepsWithinTheProfile) {
   EXPECT_EQ(capabilities, *profile.capabilities);
 }
 
+TEST(Generation, DrawsAgainWhatTheTargetsDoNotTake) {
+  const auto has = [](const Case& made, uint32_t opcode) {
+    bool is_there = false;
+    ForEachInstruction(made.modules(0),
+                       [&](const Instruction& found) { is_there |= found.opcode() == opcode; });
+    return is_there;
+  };
+  const Profile profile = {.avoided_operations = {spv::OpSDiv},
+                           .fits = [&](const Case& made) { return !has(made, spv::OpLoopMerge); }};
+  std::vector<std::shared_ptr<const Case>> corpus;
+  for (int seed = 0; seed < 300; ++seed) {
+    Random random(seed);
+    corpus.push_back(std::make_shared<const Case>(MakeCase(random, profile, corpus).made));
+    EXPECT_FALSE(has(*corpus.back(), spv::OpLoopMerge) || has(*corpus.back(), spv::OpSDiv));
+  }
+}
+
 TEST(Generation, CasesForGlslAndForDriversAreValidAndConclusive) {
   for (int seed = 0; seed < 300; ++seed) {
     const Case made = Generated(seed, {.glsl_expressible = seed % 2 == 0, .ends_in_driver = true});
@@ -114,15 +131,17 @@ TEST(Generation, DrawsNewerFeaturesOnlyForTargetsThatTakeThem) {
     }
     return drawn;
   };
-  Profile profile = {.instructions = 120,
+  Profile profile = {.ends_in_driver = true,
+                     .instructions = 120,
                      .matrix_shapes = {{16, 8, 16, FLOAT16, FLOAT16, FLOAT32},
                                        {8, 8, 32, INT8, UINT8, INT32, true}}};
   EXPECT_EQ(drawn_for(profile, 2500), newer);
   profile.glsl_expressible = true;
   EXPECT_THAT(drawn_for(profile), testing::IsEmpty());
-  EXPECT_THAT(drawn_for({.instructions = 120, .features = std::set<std::string>()}),
-              testing::ElementsAre(spv::CapabilityStorageBufferArrayNonUniformIndexing,
-                                   spv::CapabilityPhysicalStorageBufferAddresses));
+  EXPECT_THAT(
+      drawn_for({.ends_in_driver = true, .instructions = 120, .features = std::set<std::string>()}),
+      testing::ElementsAre(spv::CapabilityStorageBufferArrayNonUniformIndexing,
+                           spv::CapabilityPhysicalStorageBufferAddresses));
 }
 
 TEST(Generation, AimsAtTheSizeAsked) {

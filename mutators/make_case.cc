@@ -14,6 +14,8 @@ constexpr uint64_t kUsualSteps = 200'000;
 // Seeds that take longer are mutated only in ways that keep their meaning.
 constexpr uint64_t kMostSeedSteps = 5'000'000;
 constexpr int kMostTries = 3;
+// For a case that fits the profile, which is far cheaper to tell than whether it is defined.
+constexpr int kMostDraws = 40;
 // Repeated mutation only grows a case, and large cases are slow to judge and to reduce.
 constexpr size_t kMostGeneratedInstructions = 1500;
 // Of all cases, against the sum of the mutators' weights.
@@ -28,14 +30,22 @@ bool HasProblem(const Expected& expected, Problem::Kind kind) {
   return std::ranges::contains(expected.problems, kind, &Problem::kind);
 }
 
+// A case that returns before all its stores can show no wrong value.
+bool WritesAny(const Expected& expected) {
+  return !std::ranges::all_of(expected.written, &std::vector<WrittenRange>::empty);
+}
+
 MadeCase Generate(Random& random, const Profile& profile) {
   const uint64_t steps = std::max<uint64_t>(kUsualSteps, 300ULL * profile.instructions);
   MadeCase result;
   for (int tries = 0; tries < kMostTries; ++tries) {
-    result.made = GenerateFromSwarm(random, DrawSwarm(random, profile));
+    for (int draws = 0; draws < kMostDraws; ++draws) {
+      result.made = GenerateFromSwarm(random, DrawSwarm(random, profile));
+      if (profile.Fits(result.made)) break;
+    }
     result.made.mutable_origin()->add_mutators(std::string(kGenerated));
     result.expected = Repair(result.made, random, LimitedTo(profile.reference, steps));
-    if (result.expected.IsConclusive()) break;
+    if (result.expected.IsConclusive() && WritesAny(result.expected)) break;
   }
   return result;
 }
@@ -95,7 +105,8 @@ std::optional<MadeCase> Mutate(Random& random, const Profile& profile, const Cas
     if (std::ranges::max(weights) == 0) return std::nullopt;
   }
   MutationContext context = {random, profile, corpus, is_beyond_reference ? nullptr : &before};
-  if (!ApplySome(result.made, context, weights, first)) return std::nullopt;
+  if (!ApplySome(result.made, context, weights, first) || !profile.Fits(result.made))
+    return std::nullopt;
   if (is_beyond_reference) {
     result.expected = RunReference(result.made, LimitedTo(profile.reference, kMostSeedSteps));
     return result;
@@ -106,8 +117,15 @@ std::optional<MadeCase> Mutate(Random& random, const Profile& profile, const Cas
   const bool is_no_worse = result.expected.IsConclusive() ||
                            (!before.IsConclusive() && result.expected.finished &&
                             !HasProblem(result.expected, Problem::Kind::kUndefinedBehaviour));
-  if (!is_no_worse) return std::nullopt;
+  if (!is_no_worse || (WritesAny(before) && !WritesAny(result.expected))) return std::nullopt;
   return result;
+}
+
+const Case& PickFitting(Random& random, const Profile& profile, Seeds corpus) {
+  for (int draws = 1;; ++draws) {
+    const Case& seed = *random.Pick(corpus);
+    if (draws == kMostDraws || profile.Fits(seed)) return seed;
+  }
 }
 
 }  // namespace
@@ -132,7 +150,7 @@ MadeCase MakeCase(Random& random, const Profile& profile, Seeds corpus,
       corpus.empty() || std::ranges::max(weights) == 0 ? count : random.Weighted(weights);
   weights.resize(count);
   for (int tries = 0; first != count && tries < kMostTries; ++tries) {
-    const Case& seed = *random.Pick(corpus);
+    const Case& seed = PickFitting(random, profile, corpus);
     if (auto mutated = Mutate(random, profile, seed, corpus, weights, first))
       return std::move(*mutated);
   }

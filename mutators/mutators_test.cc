@@ -93,14 +93,14 @@ TEST(Types, LongVectorsAreLeftAlone) {
 
 TEST(BreakOneRule, NamesTheRuleThatTheValidatorThenFinds) {
   std::set<std::string> rules;
-  for (int seed = 0; seed < 400; ++seed) {
+  for (int seed = 0; seed < 1000; ++seed) {
     Random random(seed);
     const std::optional<Case> broken = BreakOneRule(*Corpus()[seed % Corpus().size()], random);
     if (!broken) continue;
     EXPECT_NE(Complaint(*broken), "") << broken->broken_rule();
     rules.insert(broken->broken_rule());
   }
-  EXPECT_GE(rules.size(), 20);
+  EXPECT_GE(rules.size(), 38);
 }
 
 }  // namespace

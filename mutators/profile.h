@@ -2,6 +2,7 @@
 #define MUTATORS_PROFILE_H_
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -44,10 +45,19 @@ struct Profile {
   std::optional<std::set<std::string>> features;
   // Without any, there are no cooperative matrices.
   std::vector<MatrixShape> matrix_shapes;
+  // Codes of the operation table that are never drawn, though a guard or a loop may still need one.
+  std::set<uint32_t> avoided_operations;
+  // Whether the targets take a case. One that they do not is drawn again, a limited number of
+  // times.
+  std::function<bool(const Case&)> fits;
+  // Whether the GLSL may use any extension for which there is a capability.
+  bool glsl_is_recent = false;
 
   bool ReconvergesMaximally() const {
     return !glsl_expressible && (!capabilities || has_maximal_reconvergence);
   }
+  bool KeepsToPlainGlsl() const { return glsl_expressible && !glsl_is_recent; }
+  bool Fits(const Case& made) const { return !fits || fits(made); }
   bool HasFeature(const std::string& name) const { return !features || features->contains(name); }
   bool Allows(uint32_t capability) const {
     return !capabilities || capabilities->contains(capability);

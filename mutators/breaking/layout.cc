@@ -23,7 +23,7 @@ bool BreakLayout(Editor& editor) {
   if (offset == preamble.end()) return false;
   Id scalar = builder.MemberType(block, member);
   while (builder.MemberType(scalar, 0) != 0) scalar = builder.MemberType(scalar, 0);
-  switch (editor.random.Below(4)) {
+  switch (editor.random.Below(5)) {
     case 0:
       preamble.erase(offset);
       return editor.Broke("each member of a block must have an offset");
@@ -36,6 +36,15 @@ bool BreakLayout(Editor& editor) {
       offset->mutable_operands(3)->set_literal(
           builder.MemberDecoration(block, 0, spv::DecorationOffset).value_or(0));
       return editor.Broke("the members of a block must not overlap");
+    case 3: {
+      const Id array = builder.MemberType(block, member);
+      if (builder.ShapeOf(scalar).width < 16 ||
+          !builder.RemoveDecoration(array, spv::DecorationArrayStride)) {
+        return false;
+      }
+      builder.Decorate(array, spv::DecorationArrayStride, {editor.random.Below(2)});
+      return editor.Broke("an array's stride must hold its element");
+    }
     default:
       return builder.RemoveDecoration(builder.MemberType(block, member),
                                       spv::DecorationArrayStride) &&

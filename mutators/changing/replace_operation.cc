@@ -14,6 +14,7 @@ bool ReplaceOperation(Editor& editor) {
     for (const Operation& other : Operations()) {
       if (&other != old && other.prototype == old->prototype && other.widths <= old->widths &&
           other.capability == old->capability &&
+          !editor.context.profile.avoided_operations.contains(other.code) &&
           (other.precision <= old->precision ||
            other.precision <= Operation::Precision::kFormula)) {
         choices.push_back(other.code);

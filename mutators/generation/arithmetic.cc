@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mutators/generation/flow.h"
 #include "mutators/generation/statements.h"
 #include "mutators/types.h"
 
@@ -216,42 +217,68 @@ Id AddOperation(Generator& generator, const Operation& operation, WordList wante
   return generator.Offer(result, is_inexact ? Value::Kind::kInexact : Value::Kind::kData);
 }
 
-// Each link takes the last one's result in any place, and constants or that link's own operands in
-// the others, as in 2 / (x * 3) or (x * y) / x. Rules that merge two operations look for these.
+struct Link {
+  Id id = 0;
+  bool is_inexact = false;
+};
+
+// Takes the last link's result in any place. The others take `joined` where that fits, or else
+// constants or the last link's own operands. Returns the last link if it adds none.
+Link AddLink(Generator& generator, Link last, Link joined = {}) {
+  Random& random = generator.random;
+  Builder& builder = generator.builder;
+  const Operation& operation = *random.Pick(generator.swarm.operations);
+  const bool is_inexact = last.is_inexact || joined.is_inexact;
+  // An inexact value must decide nothing.
+  if (IsShaped(operation) || (is_inexact && !IsPlainFloatArithmetic(operation))) return last;
+  Typing typing(generator, operation, builder.ShapeOf(builder.TypeOf(last.id)));
+  const Id type = typing.Result();
+  if (type == 0) return last;
+  std::vector<Id> operands(operation.prototype.operands().size());
+  const size_t chained = random.Below(std::min<size_t>(operands.size(), 2));
+  for (size_t at = 0; at < operands.size(); ++at) {
+    const Id needed = typing.Operand(at);
+    const std::optional<Domain> domain =
+        DomainOf(operation, at, builder.ShapeOf(type).width, at == chained || joined.id != 0);
+    Id offered = at == chained ? last.id : joined.id;
+    if (offered == 0 && last.id != 0 && random.OneIn(4)) offered = DrawKin(generator, last.id);
+    if (!domain && builder.TypeOf(offered) == needed) {
+      operands[at] = generator.Use(offered);
+    } else if (at == chained || random.OneIn(6)) {
+      operands[at] = DrawOperand(generator, needed, domain, at == chained);
+    } else {
+      operands[at] = generator.Constant(needed, domain.value_or(generator.UsualDomain()));
+    }
+  }
+  const Link link = {builder.EmitOperation(operation.code, type, operands),
+                     is_inexact || IsApproximate(operation)};
+  DecorateResult(generator, link.id);
+  generator.Offer(link.id, link.is_inexact ? Value::Kind::kInexact : Value::Kind::kData);
+  return link;
+}
+
+// A value that is no constant, but into which an operation with a constant can still be folded.
+Id ChooseBetweenConstants(Generator& generator) {
+  const Operation& operation = *generator.random.Pick(generator.swarm.operations);
+  const Shape shape = generator.RecentShape(KindOf(operation.prototype.operands()[0]));
+  const Id type = generator.builder.TypeFor(WithCount(shape, 1));
+  return generator.Compute(
+      spv::OpSelect, type,
+      {DrawCondition(generator), generator.Constant(type), generator.Constant(type)});
+}
+
+// What rules that merge operations look for: 2 / (x * 3), (x * y) / x, or (x + 1) - (2 - y).
 void AddFoldableChain(Generator& generator) {
   Random& random = generator.random;
   Builder& builder = generator.builder;
-  Id last = 0;
-  bool is_inexact = false;
+  Link last = {random.OneIn(10) ? ChooseBetweenConstants(generator) : 0};
   for (uint32_t left = random.Between(2, 3); left > 0; --left) {
-    const Operation& operation = *random.Pick(generator.swarm.operations);
-    if (IsShaped(operation)) continue;
-    // An inexact value must decide nothing.
-    if (is_inexact && !IsPlainFloatArithmetic(operation)) return;
-    Typing typing(generator, operation, builder.ShapeOf(builder.TypeOf(last)));
-    const Id type = typing.Result();
-    if (type == 0) continue;
-    std::vector<Id> operands(operation.prototype.operands().size());
-    const size_t chained = random.Below(std::min<size_t>(operands.size(), 2));
-    for (size_t at = 0; at < operands.size(); ++at) {
-      const Id needed = typing.Operand(at);
-      const std::optional<Domain> domain =
-          DomainOf(operation, at, builder.ShapeOf(type).width, at == chained);
-      const Id offered = at == chained                  ? last
-                         : last != 0 && random.OneIn(4) ? DrawKin(generator, last)
-                                                        : 0;
-      if (!domain && builder.TypeOf(offered) == needed) {
-        operands[at] = generator.Use(offered);
-      } else if (at == chained || random.OneIn(6)) {
-        operands[at] = DrawOperand(generator, needed, domain, at == chained);
-      } else {
-        operands[at] = generator.Constant(needed, domain.value_or(generator.UsualDomain()));
-      }
-    }
-    last = builder.EmitOperation(operation.code, type, operands);
-    DecorateResult(generator, last);
-    is_inexact |= IsApproximate(operation);
-    generator.Offer(last, is_inexact ? Value::Kind::kInexact : Value::Kind::kData);
+    Link joined;
+    if (const Id type = builder.TypeOf(last.id);
+        builder.ShapeOf(type).count != 0 && random.OneIn(5))
+      joined =
+          AddLink(generator, {generator.Offer(generator.Input(type, generator.UsualDomain()))});
+    last = AddLink(generator, last, joined);
   }
 }
 

@@ -33,29 +33,27 @@ void TakeExit(Generator& generator, Label* exit) {
   }
 }
 
-// Writes the arm that starts at `start` and, unless it jumps away, goes on to `next`.
-void AddArm(Generator& generator, Label& start, Label& next, bool may_jump) {
-  Arrive(generator, start);
-  AddStatements(generator);
-  if (!generator.frame.is_open) return;
-  const auto exit = may_jump && generator.Sometimes(Feature::kJumps, 3) ? DrawExit(generator, true)
-                                                                        : std::nullopt;
-  TakeExit(generator, exit.value_or(&next));
-}
-
 // Holds the frame inside a construct until Close.
 class Construct {
  public:
   explicit Construct(Generator& generator)
-      : merge(NewLabel(generator)), generator_(generator), exits_(generator.frame.exits) {
+      : merge(NewLabel(generator)),
+        generator_(generator),
+        exits_(generator.frame.exits),
+        may_lose_merge_(generator.frame.depth > 0 && exits_.may_return),
+        all_arms_jump_(may_lose_merge_ && generator.Sometimes(Feature::kDeadBlocks, 4)) {
     ++generator.frame.depth;
     generator.frame.exits.selection_merge = nullptr;
   }
 
-  // Whether an arm may jump away. One must stay for the code that follows all constructs, and
-  // wherever a return is forbidden, since an unreachable merge block is as bad as one.
-  bool MayJump(bool is_last) const {
-    return !is_last || !merge.edges.empty() || (generator_.frame.depth > 1 && exits_.may_return);
+  // Writes the arm that starts at `start` and, unless it jumps away, goes on to `next`.
+  void AddArm(Label& start, Label& next, bool is_last) {
+    Arrive(generator_, start);
+    AddStatements(generator_);
+    if (!generator_.frame.is_open) return;
+    const bool may_jump = !is_last || merge.IsReached() || may_lose_merge_;
+    const bool jumps = may_jump && (all_arms_jump_ || generator_.Sometimes(Feature::kJumps, 3));
+    TakeExit(generator_, jumps ? DrawExit(generator_, true).value_or(&next) : &next);
   }
 
   void Close() {
@@ -69,6 +67,10 @@ class Construct {
  private:
   Generator& generator_;
   Exits exits_;
+  // One arm must stay for the code that follows all constructs, and wherever a return is forbidden,
+  // since an unreachable merge block is as bad as one.
+  bool may_lose_merge_;
+  bool all_arms_jump_;
 };
 
 // An `if` that never runs, and says so.
@@ -84,13 +86,14 @@ void AddUnreachableArm(Generator& generator) {
   JumpIf(generator, condition, is_first ? dead : other, is_first ? other : dead);
   generator.builder.StartBlock(dead.id);
   generator.builder.Emit(spv::OpUnreachable, 0, {});
-  if (has_live_arm) AddArm(generator, live, construct.merge, false);
+  if (has_live_arm) construct.AddArm(live, construct.merge, true);
   construct.Close();
 }
 
 Id DrawSelector(Generator& generator, Id type, uint64_t base, uint32_t spread) {
   if (generator.random.Percent(generator.swarm.folded_percent / 3) ||
-      generator.Sometimes(Feature::kDeadBlocks, 6)) {
+      generator.Sometimes(Feature::kDeadBlocks, 6) ||
+      generator.Sometimes(Feature::kSpecOperations, 3)) {
     return generator.Constant(type, Domain::Fixed(base + generator.random.Below(spread)));
   }
   const Value& counter = generator.frame.counter;
@@ -130,7 +133,7 @@ void AddBranch(Generator& generator) {
   JumpIf(generator, condition, *targets[0], *targets[1]);
   for (Label& arm : arms) {
     const bool is_last = &arm == &arms[1] || arms[1].edges.empty();
-    if (!arm.edges.empty()) AddArm(generator, arm, construct.merge, construct.MayJump(is_last));
+    if (!arm.edges.empty()) construct.AddArm(arm, construct.merge, is_last);
   }
   construct.Close();
 }
@@ -171,7 +174,7 @@ void AddSwitch(Generator& generator) {
   builder.Switch(selector, Toward(generator, label_of(default_arm)), cases);
   for (uint32_t arm = 0; arm < arm_count; ++arm) {
     Label& next = random.OneIn(3) ? label_of(arm + 1) : construct.merge;
-    AddArm(generator, arms[arm], next, construct.MayJump(arm + 1 == arm_count));
+    construct.AddArm(arms[arm], next, arm + 1 == arm_count);
   }
   construct.Close();
 }

@@ -63,12 +63,9 @@ Id DrawArgument(Generator& generator, Id type, std::span<const Id> earlier) {
   return found ? found->id : AddLocalVariable(generator, pointee);
 }
 
-}  // namespace
-
-void EnterFunction(Generator& generator) {
+void LoadInvocationIndex(Generator& generator) {
   Builder& builder = generator.builder;
-  Frame& frame = generator.frame = {.exits = {.may_return = true}};
-  if (generator.harness == nullptr || generator.swarm.Invocations() == 1) return;
+  Frame& frame = generator.frame;
   const Id word = builder.UintType();
   frame.global_index = frame.local_index =
       builder.Load(builder.BuiltInVariable(spv::BuiltInLocalInvocationIndex, word));
@@ -82,6 +79,15 @@ void EnterFunction(Generator& generator) {
   }
   generator.Use(
       generator.Offer(frame.global_index, Value::Kind::kData, generator.swarm.Invocations()));
+}
+
+}  // namespace
+
+void EnterFunction(Generator& generator) {
+  generator.frame = {.exits = {.may_return = true}};
+  if (generator.harness != nullptr && generator.swarm.Invocations() > 1)
+    LoadInvocationIndex(generator);
+  if (generator.Has(Feature::kAssignments)) DeclareAssignedVariables(generator);
 }
 
 void LeaveFunction(Generator& generator, bool is_entry_point) {

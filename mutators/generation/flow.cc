@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mutators/generation/statements.h"
+
 namespace sieve {
 namespace {
 
@@ -123,12 +125,16 @@ std::vector<uint32_t> DrawLoopControl(Generator& generator) {
           random.Between(1, 3)};
 }
 
-Label NewLabel(Generator& generator) { return {generator.builder.NewId()}; }
+Label NewLabel(Generator& generator) {
+  return {generator.builder.NewId(), generator.frame.dead_depth};
+}
 
 Id Toward(Generator& generator, Label& label) {
   const Id parent = generator.builder.CurrentLabel();
   if (label.edges.empty() || label.edges.back().parent != parent) {
-    label.edges.push_back({parent, generator.frame.scope});
+    label.edges.push_back({parent});
+    if (generator.frame.dead_depth == label.dead_depth)
+      label.edges.back().scope = generator.frame.scope;
   }
   return label.id;
 }
@@ -167,8 +173,10 @@ Id PhiOperand(Generator& generator, std::span<const Value> scope, Id type) {
 }
 
 bool Arrive(Generator& generator, Label& label) {
+  if (generator.Sometimes(Feature::kDeadBlocks, 16)) AddDeadPredecessor(generator, label);
   generator.builder.StartBlock(label.id);
   generator.frame.is_open = true;
+  generator.frame.dead_depth = label.dead_depth;
   generator.frame.parents.clear();
   for (const Label::Edge& edge : label.edges) generator.frame.parents.push_back(edge.parent);
   const auto reachable = std::ranges::find_if(
@@ -182,14 +190,22 @@ bool Arrive(Generator& generator, Label& label) {
 }
 
 void ArriveAtMerge(Generator& generator, Label& merge) {
-  if (generator.Sometimes(Feature::kDeadBlocks, 10)) AddDeadPredecessor(generator, merge);
   if (Arrive(generator, merge)) return;
-  if (generator.frame.exits.may_return && generator.random.OneIn(4)) {
+  Frame& frame = generator.frame;
+  // Outside all constructs, the rest of the function would be dead.
+  if (frame.exits.may_return && frame.depth > 0 && generator.Has(Feature::kDeadBlocks) &&
+      !generator.random.OneIn(3)) {
+    ++frame.dead_depth;
+    frame.scope.clear();
+    AddStatements(generator);
+    return;
+  }
+  if (frame.exits.may_return && generator.random.OneIn(4)) {
     generator.builder.ReturnNull();
   } else {
     generator.builder.Emit(spv::OpUnreachable, 0, {});
   }
-  generator.frame.is_open = false;
+  frame.is_open = false;
 }
 
 void AddBlockBoundary(Generator& generator) {

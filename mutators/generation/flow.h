@@ -30,7 +30,7 @@ void Return(Generator& generator);
 // Starts the label's block, with phis for what its edges bring. If no edge is reachable, returns
 // false and leaves the block empty.
 bool Arrive(Generator& generator, Label& label);
-// As Arrive, for a merge block; an unreachable one is closed.
+// As Arrive, for a merge block. An unreachable one is closed, or now and then gets dead code.
 void ArriveAtMerge(Generator& generator, Label& merge);
 // A value that needs no instruction, for a phi.
 Id PhiOperand(Generator& generator, std::span<const Value> scope, Id type);

@@ -26,7 +26,10 @@ void AddFloatControls(Generator& generator, Id entry) {
   };
   const Swarm& swarm = generator.swarm;
   Random& random = generator.random;
-  if (swarm.float_widths.empty() || swarm.profile->glsl_expressible || !random.OneIn(6)) return;
+  if (swarm.float_widths.empty() || swarm.profile->glsl_expressible ||
+      !random.OneIn(6 * swarm.DriverRarity())) {
+    return;
+  }
   const uint32_t width = random.Pick(swarm.float_widths);
   // A width has one mode of each row at most.
   const std::vector<Control> rows[] = {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "cases/scalars.h"
+#include "mutators/generation/statements.h"
 #include "mutators/types.h"
 
 namespace sieve {
@@ -65,6 +66,8 @@ Id Generator::ScalarConstant(Id type, Domain domain) {
     if (numbers_.size() == kRememberedNumbers) numbers_.erase(numbers_.begin());
     numbers_.emplace_back(shape, bits);
   }
+  if (!IsFloat(shape) && Sometimes(Feature::kSpecOperations, 8))
+    return SpecExpression(*this, type, bits);
   if (Sometimes(Feature::kSpecConstants, 4)) return SpecConstant(type, bits);
   return bits == 0 && Sometimes(Feature::kNulls, 2) ? builder.Null(type)
                                                     : builder.Constant(type, bits);

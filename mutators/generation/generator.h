@@ -3,6 +3,7 @@
 #ifndef MUTATORS_GENERATION_GENERATOR_H_
 #define MUTATORS_GENERATION_GENERATOR_H_
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <vector>
@@ -34,11 +35,18 @@ struct Value {
 struct Label {
   struct Edge {
     Id parent;
-    // What dominates the branch; without a value, the parent is unreachable.
+    // What dominates the branch; without a value, the parent is unreachable from where the label
+    // was made.
     std::optional<std::vector<Value>> scope;
   };
   Id id;
+  // The frame's, when the label was made.
+  uint32_t dead_depth = 0;
   std::vector<Edge> edges;
+
+  bool IsReached() const {
+    return std::ranges::any_of(edges, [](const Edge& edge) { return edge.scope.has_value(); });
+  }
 };
 
 // The jumps that structured control flow allows from here.
@@ -64,9 +72,13 @@ struct Frame {
   // Whether invocations may have parted since the last barrier.
   bool may_have_diverged = false;
   uint32_t depth = 0;
+  // How many unreachable merge blocks lie on the way here.
+  uint32_t dead_depth = 0;
   // How often this place may run for each entry to the function, and the most that any has.
   uint32_t repeats = 1;
   uint32_t most_repeats = 1;
+  // Those that assignments may use here.
+  std::vector<Id> variables;
   // The innermost loop's counter.
   Value counter;
   // A boolean from before that loop, or zero.

@@ -83,7 +83,7 @@ class Loop {
     kTestInLatch,
     // The header is its own continue target.
     kOneBlock,
-    // The body always breaks, so the continue target may be unreachable.
+    // The body always leaves, so the continue target may be unreachable.
     kOneTrip,
   };
 
@@ -224,7 +224,10 @@ class Loop {
     if (frame_.is_open && generator_.Sometimes(Feature::kJumps, 2)) AddConditionalJump(generator_);
     if (frame_.is_open && generator_.random.OneIn(2)) AddStatements(generator_);
     if (!frame_.is_open) return;
-    if (form_ == Form::kOneTrip) {
+    if (form_ == Form::kOneTrip && may_return && frame_.depth > 1 &&
+        generator_.Sometimes(Feature::kDeadBlocks, 2)) {
+      Return(generator_);
+    } else if (form_ == Form::kOneTrip) {
       Jump(generator_, merge_);
     } else if (generator_.Sometimes(Feature::kOddBranches, 8)) {
       JumpIf(generator_, DrawRareCondition(generator_), merge_, continue_);

@@ -101,6 +101,19 @@ Id DeclareCompositeOperation(Generator& generator) {
 
 }  // namespace
 
+Id SpecExpression(Generator& generator, Id type, uint64_t bits) {
+  const Shape shape = generator.builder.ShapeOf(type);
+  if (IsBool(shape))
+    return Declare(generator, spv::OpLogicalNot, type, {generator.SpecConstant(type, bits ^ 1)});
+  const uint64_t change = DrawBits(generator.random, shape);
+  const auto [opcode, start] =
+      generator.random.Pick<std::pair<uint32_t, uint64_t>>({{spv::OpIAdd, bits - change},
+                                                            {spv::OpISub, bits + change},
+                                                            {spv::OpBitwiseXor, bits ^ change}});
+  const Id first = generator.SpecConstant(type, start & WidthMask(shape.width));
+  return Declare(generator, opcode, type, {first, generator.builder.Constant(type, change)});
+}
+
 void AddSpecOperation(Generator& generator) {
   Random& random = generator.random;
   Shape shape = generator.DrawShape(Shape::Kind::kInt);

@@ -20,6 +20,7 @@ constexpr Statement kStatements[] = {
     {Feature::kSelects, AddSelect, 3},
     {Feature::kSpecOperations, AddSpecOperation, 8},
     {Feature::kLocals, AddLocalAccess, 10},
+    {Feature::kAssignments, AddAssignment, 4},
     {Feature::kPrivates, AddPrivateAccess, 6, false, true},
     {Feature::kBuffers, AddBufferAccess, 6, false, true},
     {Feature::kBranches, AddBranch, 4, true},
@@ -72,10 +73,17 @@ void AddStraightStatement(Generator& generator) { DrawStatement(generator, false
 
 void AddStatement(Generator& generator) {
   const Statement& statement = DrawStatement(generator, true);
-  if (statement.nests && generator.frame.in_lockstep && generator.random.Percent(60)) {
-    AddDivergent(generator, statement);
+  const auto add = [&] {
+    if (statement.nests && generator.frame.in_lockstep && generator.random.Percent(60)) {
+      AddDivergent(generator, statement);
+    } else {
+      statement.add(generator);
+    }
+  };
+  if (statement.nests && !generator.frame.variables.empty() && generator.random.OneIn(2)) {
+    AddAcrossConstruct(generator, add);
   } else {
-    statement.add(generator);
+    add();
   }
 }
 

@@ -29,6 +29,14 @@ void AddSelect(Generator& generator);
 
 // spec_operations.cc
 void AddSpecOperation(Generator& generator);
+// An integer or boolean scalar with these bits, as an expression on a specialization constant.
+Id SpecExpression(Generator& generator, Id type, uint64_t bits);
+
+// assignments.cc. EnterFunction calls the first.
+void DeclareAssignedVariables(Generator& generator);
+void AddAssignment(Generator& generator);
+// Keeps one of the frame's variables, of which there must be some, live across a construct.
+void AddAcrossConstruct(Generator& generator, const std::function<void()>& add_construct);
 
 // memory.cc
 void AddLocalAccess(Generator& generator);

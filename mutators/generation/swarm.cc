@@ -16,22 +16,25 @@ struct Odds {
 };
 
 constexpr Odds kOdds[] = {
-    {kArithmetic, 90},      {kComposites, 40},    {kSelects, 25},
-    {kLocals, 40},          {kPrivates, 20},      {kBuffers, 25},
-    {kBranches, 45},        {kSwitches, 28},      {kLoops, 45},
-    {kJumps, 50},           {kCalls, 30},         {kSpecOperations, 12},
-    {kBuiltIns, 8},         {kSharedMemory, 8},   {kAtomics, 10},
-    {kSubgroups, 10},       {kImages, 7},         {kAggregates, 45},
-    {kMatrices, 25},        {kMixedSigns, 35},    {kSpecConstants, 15},
-    {kSpecializations, 25}, {kNulls, 35},         {kUndefs, 15},
-    {kEdgeFloats, 12},      {kNoContraction, 15}, {kRelaxedPrecision, 8},
-    {kWrapFlags, 8},        {kHints, 50},         {kDebugInfo, 10},
-    {kOddBranches, 35},     {kOddLoops, 45},      {kDeadBlocks, 20},
-    {kBlockOrder, 12},      {kPointerCopies, 25}, {kVariablePointers, 10},
-    {kDeadValues, 20},      {kSweeps, 4},         {kAddresses, 7},
-    {kDescriptorArrays, 5}, {kWideAtomics, 5},    {kCooperativeMatrices, 4},
-    {kSamplers, 5},
+    {kArithmetic, 90},    {kComposites, 40},      {kSelects, 25},         {kLocals, 40},
+    {kPrivates, 20},      {kBuffers, 25},         {kBranches, 45},        {kSwitches, 28},
+    {kLoops, 45},         {kJumps, 50},           {kCalls, 30},           {kSpecOperations, 12},
+    {kBuiltIns, 8},       {kSharedMemory, 8},     {kAtomics, 10},         {kSubgroups, 10},
+    {kImages, 7},         {kAggregates, 45},      {kMatrices, 25},        {kMixedSigns, 35},
+    {kSpecConstants, 15}, {kSpecializations, 25}, {kNulls, 35},           {kUndefs, 15},
+    {kEdgeFloats, 12},    {kNoContraction, 15},   {kRelaxedPrecision, 8}, {kWrapFlags, 8},
+    {kHints, 50},         {kDebugInfo, 10},       {kOddBranches, 35},     {kOddLoops, 45},
+    {kDeadBlocks, 20},    {kBlockOrder, 12},      {kPointerCopies, 25},   {kVariablePointers, 10},
+    {kDeadValues, 20},    {kSweeps, 4},           {kAssignments, 6},
 };
+
+// A driver has much code for these. A compiler mostly passes them through, and some of its passes
+// skip a module that has one, so they would only thin out the rest.
+constexpr Odds kDriverOdds[] = {{kAddresses, 7},
+                                {kDescriptorArrays, 5},
+                                {kWideAtomics, 5},
+                                {kSamplers, 5},
+                                {kCooperativeMatrices, 4}};
 
 // Features that passes need together, and that would seldom all be on by chance.
 const std::vector<Feature> kThemes[] = {
@@ -43,6 +46,7 @@ const std::vector<Feature> kThemes[] = {
     {kLocals, kAggregates, kBuffers},
     {kLocals, kPrivates, kCalls},
     {kLocals, kBranches, kLoops},
+    {kAssignments, kLoops, kBranches, kJumps},
     {kLoops, kHints},
     {kLoops, kHints, kBuffers, kLocals},
     {kLoops, kBranches},
@@ -51,6 +55,7 @@ const std::vector<Feature> kThemes[] = {
     {kLoops, kSwitches, kBranches, kJumps, kOddBranches},
     {kCalls, kJumps, kBranches, kLoops},
     {kBranches, kSwitches, kDeadBlocks, kJumps},
+    {kLoops, kSwitches, kDeadBlocks, kJumps},
     {kSpecOperations, kSpecConstants},
 };
 
@@ -94,7 +99,7 @@ std::vector<uint32_t> DrawFamily(Random& random, bool is_float) {
             random.Between(spv::OpFOrdLessThan, spv::OpFUnordGreaterThanEqual),
             spv::OpLogicalNot};
   }
-  switch (random.Below(4)) {
+  switch (random.Below(9) / 2) {
     case 0:
       return {spv::OpSNegate, spv::OpIAdd, spv::OpISub, spv::OpIMul};
     case 1:
@@ -106,8 +111,9 @@ std::vector<uint32_t> DrawFamily(Random& random, bool is_float) {
               spv::OpBitwiseOr,
               spv::OpBitwiseXor,
               spv::OpShiftLeftLogical,
-              random.Between(spv::OpShiftRightLogical, spv::OpShiftRightArithmetic)};
-    default:
+              random.Between(spv::OpShiftRightLogical, spv::OpShiftRightArithmetic),
+              random.Pick({spv::OpIAdd, spv::OpISub, spv::OpBitwiseAnd})};
+    case 3:
       return {spv::OpSNegate,
               spv::OpISub,
               Operation::kGlsl + GLSLstd450SAbs,
@@ -115,28 +121,35 @@ std::vector<uint32_t> DrawFamily(Random& random, bool is_float) {
               glsl(GLSLstd450UMax, GLSLstd450SMax),
               random.Between(spv::OpIEqual, spv::OpSLessThanEqual),
               spv::OpLogicalNot};
+    default:
+      return {spv::OpLogicalNot, spv::OpLogicalAnd, spv::OpLogicalOr,
+              random.Between(spv::OpLogicalEqual, spv::OpLogicalNotEqual),
+              random.Between(spv::OpIEqual, spv::OpSLessThanEqual)};
   }
 }
 
 void DrawOperations(Random& random, Swarm& swarm) {
   const bool has_floats = !swarm.float_widths.empty();
   const bool favours_floats = has_floats && random.Percent(60);
+  const std::set<uint32_t>& avoided = swarm.profile->avoided_operations;
   std::vector<uint32_t> weights;
   for (const Operation& operation : Operations()) {
     const bool is_dot_product = operation.capability == spv::CapabilityDotProduct;
     const bool is_allowed = (has_floats || !NeedsFloats(operation)) &&
                             (operation.capability == 0 || swarm.Allows(operation.capability)) &&
-                            !(is_dot_product && swarm.profile->glsl_expressible);
+                            !(is_dot_product && swarm.profile->KeepsToPlainGlsl()) &&
+                            !avoided.contains(operation.code);
     const uint32_t factor = favours_floats && NeedsFloats(operation) ? 8 : 1;
     weights.push_back(is_allowed ? WeightOf(operation) * factor : 0);
   }
   const bool has_family = random.Percent(35);
   if (has_family) {
-    for (const uint32_t code : DrawFamily(random, favours_floats))
-      swarm.operations.push_back(FindOperation(code));
+    for (const uint32_t code : DrawFamily(random, favours_floats)) {
+      if (!avoided.contains(code)) swarm.operations.push_back(FindOperation(code));
+    }
   }
   for (int left = has_family ? random.Pick({0, 1, 2}) : random.Pick({2, 3, 4, 5, 6, 8, 12, 20, 40});
-       left > 0; --left) {
+       left > 0 || swarm.operations.empty(); --left) {
     const size_t row = random.Weighted(weights);
     swarm.operations.push_back(&Operations()[row]);
     // Neighbours in the table are kin, and rewrite rules pair an operation with its kin.
@@ -198,7 +211,8 @@ void DrawInvocations(Random& random, Swarm& swarm) {
 
 // Both are drawn last, as they overrule other features.
 void DrawCommunication(Random& random, Swarm& swarm) {
-  if (swarm.WorkgroupSize() < 2 || swarm.Has(kCooperativeMatrices) || !random.OneIn(10)) {
+  if (swarm.WorkgroupSize() < 2 || swarm.Has(kCooperativeMatrices) ||
+      !random.OneIn(10 * swarm.DriverRarity())) {
     return;
   }
   swarm.Weight(kCommunication) = 1;
@@ -209,7 +223,10 @@ void DrawCommunication(Random& random, Swarm& swarm) {
 }
 
 void DrawReconvergence(Random& random, Swarm& swarm) {
-  if (!swarm.Has(kSubgroups) || !swarm.profile->ReconvergesMaximally() || !random.OneIn(3)) return;
+  if (!swarm.Has(kSubgroups) || !swarm.profile->ReconvergesMaximally() ||
+      !random.OneIn(3 * swarm.DriverRarity())) {
+    return;
+  }
   swarm.Weight(kMaximalReconvergence) = 1;
   swarm.Weight(kBranches) = std::max(swarm.Weight(kBranches), 2U);
   // The mode lets edges join only at merge blocks and the like, and leaves it open which lanes
@@ -222,7 +239,7 @@ void FitNewerFeatures(Swarm& swarm) {
   const Profile& profile = *swarm.profile;
   for (const Feature feature :
        {kAddresses, kDescriptorArrays, kWideAtomics, kCooperativeMatrices}) {
-    if (profile.glsl_expressible || swarm.spirv_minor < 3) swarm.Weight(feature) = 0;
+    if (profile.KeepsToPlainGlsl() || swarm.spirv_minor < 3) swarm.Weight(feature) = 0;
   }
   if (!profile.Allows(spv::CapabilityPhysicalStorageBufferAddresses)) swarm.Weight(kAddresses) = 0;
   if (profile.matrix_shapes.empty() || !profile.reference.subgroups_are_known ||
@@ -247,6 +264,10 @@ Swarm DrawSwarm(Random& random, const Profile& profile) {
   const uint32_t breadth = has_theme ? random.Pick({30, 50, 80}) : random.Pick({60, 100, 130, 170});
   for (const auto [feature, percent] : kOdds) {
     if (random.Percent(percent * breadth / 100)) swarm.Weight(feature) = random.Pick({1, 2, 2, 5});
+  }
+  for (const auto [feature, percent] : kDriverOdds) {
+    if (random.Percent(percent * breadth / 100) && random.OneIn(swarm.DriverRarity()))
+      swarm.Weight(feature) = random.Pick({1, 2, 2, 5});
   }
   if (has_theme) {
     for (const Feature feature : random.Pick(kThemes)) swarm.Weight(feature) = random.Pick({3, 6});
@@ -273,7 +294,7 @@ Swarm DrawSwarm(Random& random, const Profile& profile) {
   swarm.constant_percent = random.Pick({15, 40, 60, 85});
   swarm.folded_percent = random.Pick({0, 0, 5, 10, 30, 90});
   swarm.small_percent = swarm.Has(kRelaxedPrecision) ? 97 : random.Pick({15, 40, 40, 80});
-  swarm.max_depth = random.Between(1, 4);
+  swarm.max_depth = random.Between(swarm.Has(kAssignments) ? 3 : 1, 4);
   swarm.statements_per_block = random.Between(1, 4);
   DrawTypes(random, swarm);
   DrawOperations(random, swarm);

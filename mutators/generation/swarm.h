@@ -18,6 +18,7 @@ enum class Feature : uint8_t {
   kComposites,
   kSelects,
   kLocals,
+  kAssignments,
   kPrivates,
   kBuffers,
   kBranches,
@@ -97,6 +98,8 @@ struct Swarm {
   uint32_t Weight(Feature feature) const { return weights[static_cast<size_t>(feature)]; }
   bool Has(Feature feature) const { return Weight(feature) != 0; }
   bool Allows(uint32_t capability) const { return profile->Allows(capability); }
+  // How many times rarer the features are that matter mostly to drivers.
+  uint32_t DriverRarity() const { return profile->ends_in_driver ? 1 : 5; }
   uint32_t WorkgroupSize() const { return local_size[0] * local_size[1] * local_size[2]; }
   uint32_t Invocations() const { return WorkgroupSize() * workgroups; }
 };
