@@ -8,6 +8,7 @@
 #include "cases/case.h"
 #include "reducers/cost.h"
 #include "reducers/observe.h"
+#include "reducers/program_reducer.h"
 #include "reducers/reductions.h"
 
 namespace sieve {
@@ -253,6 +254,8 @@ class Reducer {
 
 Case Reduce(const Case& start, const CasePredicate& still_fails, const CasePredicate& is_valid,
             const ReduceOptions& options) {
+  if (std::optional<Case> reduced = ReduceProgram(start, still_fails, options))
+    return *std::move(reduced);
   return Reducer(start, still_fails, is_valid, options).Run().value_or(start);
 }
 
