@@ -27,11 +27,21 @@ void Read(Generator& generator, Id variable) { generator.Offer(generator.builder
 void DeclareAssignedVariables(Generator& generator) {
   Builder& builder = generator.builder;
   const Id type = builder.TypeFor(generator.DrawShape(Shape::Kind::kInt));
-  for (uint32_t left = generator.random.Between(1, 3); left > 0; --left) {
+  for (uint32_t left = generator.random.Between(2, 3); left > 0; --left) {
     const Id variable = builder.LocalVariable(type);
     Assign(generator, variable);
     generator.frame.variables.push_back(generator.Offer(variable, Value::Kind::kPointer));
   }
+}
+
+void DeclareStaticVariable(Generator& generator) {
+  Builder& builder = generator.builder;
+  const Id type = builder.TypeFor(generator.DrawShape(Shape::Kind::kInt));
+  const Id variable =
+      builder.GlobalVariable(spv::StorageClassPrivate, type, generator.Constant(type));
+  Update(generator, variable);
+  Read(generator, variable);
+  generator.frame.variables.push_back(variable);
 }
 
 void AddAssignment(Generator& generator) {
@@ -43,12 +53,17 @@ void AddAssignment(Generator& generator) {
 void AddAcrossConstruct(Generator& generator, const std::function<void()>& add_construct) {
   Random& random = generator.random;
   const std::vector<Id> variables = generator.frame.variables;
-  const Id variable = random.Pick(variables);
-  if (!random.OneIn(3)) Assign(generator, variable);
-  if (random.OneIn(2)) std::erase(generator.frame.variables, variable);
+  for (const Id variable : variables) {
+    if (random.OneIn(2)) Assign(generator, variable);
+    if (random.OneIn(generator.frame.depth == 0 ? 6 : 2))
+      std::erase(generator.frame.variables, variable);
+  }
   add_construct();
   generator.frame.variables = variables;
-  if (generator.frame.is_open) random.Pick({Update, Update, Read})(generator, variable);
+  for (const Id variable : variables) {
+    if (generator.frame.is_open && !random.OneIn(4))
+      random.Pick({Update, Update, Read})(generator, variable);
+  }
 }
 
 }  // namespace sieve

@@ -110,6 +110,31 @@ Id DrawSelector(Generator& generator, Id type, uint64_t base, uint32_t spread) {
                                 {selector, generator.builder.Constant(type, base)});
 }
 
+// Takes the exit now and then. A bare jump has no merge instruction, and cannot be a return.
+void AddJumpTo(Generator& generator, Label* exit, bool is_bare) {
+  Random& random = generator.random;
+  const Id condition = DrawRareCondition(generator);
+  Label taken = NewLabel(generator);
+  if (is_bare) {
+    if (random.OneIn(2)) {
+      JumpIf(generator, condition, *exit, taken);
+    } else {
+      const Id boolean = generator.builder.BoolType();
+      JumpIf(generator, generator.builder.Emit(spv::OpLogicalNot, boolean, {condition}), taken,
+             *exit);
+    }
+    Arrive(generator, taken);
+    return;
+  }
+  Construct construct(generator);
+  generator.builder.SelectionMerge(construct.merge.id, DrawSelectionControl(generator));
+  JumpIf(generator, condition, taken, construct.merge);
+  Arrive(generator, taken);
+  if (random.OneIn(2)) AddStatement(generator);
+  if (generator.frame.is_open) TakeExit(generator, exit);
+  construct.Close();
+}
+
 }  // namespace
 
 void AddBranch(Generator& generator) {
@@ -188,27 +213,14 @@ void AddConditionalJump(Generator& generator) {
   }
   // Returns at the outermost level soon leave nothing running.
   if (!exit || (generator.frame.depth == 0 && !random.OneIn(3))) return;
-  const Id condition = DrawRareCondition(generator);
-  Label taken = NewLabel(generator);
-  if (is_bare) {
-    // A branch to an exit needs no merge instruction.
-    if (random.OneIn(2)) {
-      JumpIf(generator, condition, **exit, taken);
-    } else {
-      const Id boolean = generator.builder.BoolType();
-      JumpIf(generator, generator.builder.Emit(spv::OpLogicalNot, boolean, {condition}), taken,
-             **exit);
-    }
-    Arrive(generator, taken);
-    return;
-  }
-  Construct construct(generator);
-  generator.builder.SelectionMerge(construct.merge.id, DrawSelectionControl(generator));
-  JumpIf(generator, condition, taken, construct.merge);
-  Arrive(generator, taken);
-  if (random.OneIn(2)) AddStatement(generator);
-  if (generator.frame.is_open) TakeExit(generator, *exit);
-  construct.Close();
+  AddJumpTo(generator, *exit, is_bare);
+}
+
+void AddLoopGuards(Generator& generator) {
+  std::array exits = {generator.frame.exits.loop_continue, generator.frame.exits.loop_merge};
+  generator.random.Shuffle(exits);
+  for (Label* exit : exits)
+    AddJumpTo(generator, exit, generator.Sometimes(Feature::kOddBranches, 2));
 }
 
 }  // namespace sieve

@@ -40,6 +40,7 @@ Callee WriteCallee(Generator& generator) {
     generator.Offer(function.header(at).result(),
                     is_pointer ? Value::Kind::kPointer : Value::Kind::kData);
   }
+  if (generator.Sometimes(Feature::kPrivates, 3)) DeclareStaticVariable(generator);
   for (uint32_t left = random.Between(1, 3); left > 0 && generator.frame.is_open; --left) {
     AddStatements(generator);
   }

@@ -173,7 +173,7 @@ Id PhiOperand(Generator& generator, std::span<const Value> scope, Id type) {
 }
 
 bool Arrive(Generator& generator, Label& label) {
-  if (generator.Sometimes(Feature::kDeadBlocks, 16)) AddDeadPredecessor(generator, label);
+  if (generator.Sometimes(Feature::kDeadBlocks, 32)) AddDeadPredecessor(generator, label);
   generator.builder.StartBlock(label.id);
   generator.frame.is_open = true;
   generator.frame.dead_depth = label.dead_depth;

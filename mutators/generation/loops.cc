@@ -220,6 +220,8 @@ class Loop {
     tests_old_value_ = form_ == Form::kTestInLatch && generator_.random.OneIn(4);
     EnterBody();
     frame_.exits = {.loop_merge = &merge_, .loop_continue = &continue_, .may_return = may_return};
+    if (generator_.Sometimes(Feature::kJumps, frame_.variables.empty() ? 10 : 2))
+      AddLoopGuards(generator_);
     AddStatements(generator_);
     if (frame_.is_open && generator_.Sometimes(Feature::kJumps, 2)) AddConditionalJump(generator_);
     if (frame_.is_open && generator_.random.OneIn(2)) AddStatements(generator_);

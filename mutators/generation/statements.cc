@@ -80,7 +80,7 @@ void AddStatement(Generator& generator) {
       statement.add(generator);
     }
   };
-  if (statement.nests && !generator.frame.variables.empty() && generator.random.OneIn(2)) {
+  if (statement.nests) {
     AddAcrossConstruct(generator, add);
   } else {
     add();

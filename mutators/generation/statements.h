@@ -32,10 +32,12 @@ void AddSpecOperation(Generator& generator);
 // An integer or boolean scalar with these bits, as an expression on a specialization constant.
 Id SpecExpression(Generator& generator, Id type, uint64_t bits);
 
-// assignments.cc. EnterFunction calls the first.
+// assignments.cc. The first two are for the start of a function.
 void DeclareAssignedVariables(Generator& generator);
+// A Private variable of this function alone, which keeps its value from one call to the next.
+void DeclareStaticVariable(Generator& generator);
 void AddAssignment(Generator& generator);
-// Keeps one of the frame's variables, of which there must be some, live across a construct.
+// Keeps the frame's variables live across a construct, which may or may not write them.
 void AddAcrossConstruct(Generator& generator, const std::function<void()>& add_construct);
 
 // memory.cc
@@ -54,6 +56,8 @@ void DeclareRegions(Generator& generator);
 void AddBranch(Generator& generator);
 void AddSwitch(Generator& generator);
 void AddConditionalJump(Generator& generator);
+// A conditional continue and a conditional break, in either order. There must be a loop to leave.
+void AddLoopGuards(Generator& generator);
 void AddLoop(Generator& generator);
 
 // sweeps.cc

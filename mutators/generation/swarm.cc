@@ -25,7 +25,7 @@ constexpr Odds kOdds[] = {
     {kEdgeFloats, 12},    {kNoContraction, 15},   {kRelaxedPrecision, 8}, {kWrapFlags, 8},
     {kHints, 50},         {kDebugInfo, 10},       {kOddBranches, 35},     {kOddLoops, 45},
     {kDeadBlocks, 20},    {kBlockOrder, 12},      {kPointerCopies, 25},   {kVariablePointers, 10},
-    {kDeadValues, 20},    {kSweeps, 4},           {kAssignments, 6},
+    {kDeadValues, 20},    {kSweeps, 4},           {kAssignments, 4},
 };
 
 // A driver has much code for these. A compiler mostly passes them through, and some of its passes
@@ -46,7 +46,7 @@ const std::vector<Feature> kThemes[] = {
     {kLocals, kAggregates, kBuffers},
     {kLocals, kPrivates, kCalls},
     {kLocals, kBranches, kLoops},
-    {kAssignments, kLoops, kBranches, kJumps},
+    {kDeepFlow, kAssignments, kLoops, kJumps},
     {kLoops, kHints},
     {kLoops, kHints, kBuffers, kLocals},
     {kLoops, kBranches},
@@ -55,7 +55,7 @@ const std::vector<Feature> kThemes[] = {
     {kLoops, kSwitches, kBranches, kJumps, kOddBranches},
     {kCalls, kJumps, kBranches, kLoops},
     {kBranches, kSwitches, kDeadBlocks, kJumps},
-    {kLoops, kSwitches, kDeadBlocks, kJumps},
+    {kDeepFlow, kLoops, kSwitches, kDeadBlocks, kJumps},
     {kSpecOperations, kSpecConstants},
 };
 
@@ -255,6 +255,15 @@ void FitNewerFeatures(Swarm& swarm) {
   swarm.spirv_minor = std::min(swarm.spirv_minor, 5U);
 }
 
+// Some faults need four constructs inside each other, which a mix of statements seldom has room
+// for.
+void MakeRoomForDeepFlow(Random& random, Swarm& swarm) {
+  for (const Feature feature : {kLoops, kSwitches, kBranches}) swarm.Weight(feature) *= 4;
+  swarm.max_depth = random.Between(2, 4) + (swarm.Has(kDeadBlocks) ? 1 : 0);
+  swarm.statements_per_block = random.Between(1, 2);
+  if (swarm.profile->instructions == 0) swarm.instructions = std::max(swarm.instructions, 400U);
+}
+
 }  // namespace
 
 Swarm DrawSwarm(Random& random, const Profile& profile) {
@@ -294,8 +303,9 @@ Swarm DrawSwarm(Random& random, const Profile& profile) {
   swarm.constant_percent = random.Pick({15, 40, 60, 85});
   swarm.folded_percent = random.Pick({0, 0, 5, 10, 30, 90});
   swarm.small_percent = swarm.Has(kRelaxedPrecision) ? 97 : random.Pick({15, 40, 40, 80});
-  swarm.max_depth = random.Between(swarm.Has(kAssignments) ? 3 : 1, 4);
+  swarm.max_depth = random.Between(1, 4);
   swarm.statements_per_block = random.Between(1, 4);
+  if (swarm.Has(kDeepFlow)) MakeRoomForDeepFlow(random, swarm);
   DrawTypes(random, swarm);
   DrawOperations(random, swarm);
   DrawInvocations(random, swarm);

@@ -62,6 +62,7 @@ enum class Feature : uint8_t {
   kVariablePointers,
   kDeadValues,
   // What holds of a whole case.
+  kDeepFlow,
   kCommunication,
   kMaximalReconvergence,
   kCount,
