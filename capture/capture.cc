@@ -41,8 +41,8 @@ Result<> Prepare(const fs::path& folder) {
   const Result<std::string> earlier = ReadFile(folder / kMark);
   std::istringstream names(earlier.value_or(""));
   for (std::string name; std::getline(names, name);) fs::remove(folder / fs::path(name).filename());
-  fs::remove_all(folder / "contents");
-  fs::remove_all(folder / ".records");
+  for (const char* name : {"contents", ".records", "capture.json", "report.html"})
+    fs::remove_all(folder / name);
   return WriteFile(folder / kMark, "");
 }
 

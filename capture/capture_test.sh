@@ -37,6 +37,7 @@ test_each_way_of_dispatching_is_recorded_and_changes_nothing() {
   grep -q 'exited with status 3' said
   VK_DRIVER_FILES=none expect 0 '^3 pass' "$sieve" run sieve-capture -t recorded
   expect 0 '^3 pass' "$sieve" run sieve-capture -t vulkan:lavapipe
+  expect 0 '^pass  *scale: 2 dispatches' "$sieve" report sieve-capture
   expect 0 '^3 unsupported' "$sieve" run sieve-capture -t 'spirv-opt -O | recorded'
   # The module is stored once.
   [[ $(find sieve-capture/contents -type f | wc -l) == 1 ]]
@@ -80,6 +81,7 @@ test_a_drivers_fault_is_named_and_reduced_without_the_application() {
   use_faulty_driver
   expect 1 'The bug is in the driver' "$sieve" capture -- "$application" good.spv bad.spv
   [[ $(grep -c '^pass  *good' said) == 2 && $(grep -c '^wrong-result  *bad' said) == 2 ]]
+  expect 1 'first bad dispatch is sieve-capture/00004-bad' "$sieve" report sieve-capture
   expect 1 'wrong result for OpBitwiseXor' "$sieve" triage sieve-capture/00004-bad.sieve -t "vulkan:$VK_DRIVER_FILES" --reruns 1 --out out
   grep -Eq 'Reduced from [0-9]+ to [0-9]{2} ' said
 }

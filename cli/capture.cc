@@ -2,57 +2,30 @@
 
 #include <algorithm>
 
-#include "cases/strings.h"
 #include "cases/text.h"
+#include "cli/capture_summary.h"
 #include "cli/judge_files.h"
+#include "reports/html.h"
 
 namespace sieve {
 namespace {
 
-// The higher, the more it needs a person's attention.
-int Gravity(const Row& row) {
-  const Verdict verdict = row.judgement.verdict;
-  if (IsBlamed(verdict)) return IsFinding(verdict) ? 4 : 3;
-  if (verdict == Verdict::kUndefined || verdict == Verdict::kInvalidInput) return 2;
-  return verdict == Verdict::kPass ? 0 : 1;
-}
-
-void SayPipeline(const CapturedPipeline& pipeline, const std::map<std::string, Row>& rows) {
-  const Row* gravest = nullptr;
-  uint64_t written = 0;
-  uint64_t compared = 0;
-  for (const std::string& path : pipeline.cases) {
-    const Row& row = rows.at(path);
-    if (gravest == nullptr || Gravity(row) > Gravity(*gravest)) gravest = &row;
-    written += row.judgement.written;
-    compared += row.judgement.compared;
+// The judgements are by path. A dispatch without one is left out.
+CaptureSummary Summarize(const Capture& capture, const std::string& folder,
+                         const std::map<std::string, Judgement>& judgements) {
+  const auto file_of = [](const std::filesystem::path& path) { return path.filename().string(); };
+  CaptureSummary summary = {folder, capture.ending};
+  for (const CapturedPipeline& pipeline : capture.pipelines) {
+    summary.pipelines.push_back({.name = pipeline.name,
+                                 .obstacles = pipeline.obstacles,
+                                 .unbuilt_file = file_of(pipeline.unbuilt_module),
+                                 .unbuilt_flags = pipeline.unbuilt_flags});
+    for (const std::string& path : pipeline.cases) {
+      if (const auto found = judgements.find(path); found != judgements.end())
+        summary.pipelines.back().dispatches.push_back({file_of(path), found->second});
+    }
   }
-  if (gravest == nullptr) return;
-  const int gravity = Gravity(*gravest);
-  SayLabelled(
-      Format("{:<14}", VerdictName(gravest->judgement.verdict)),
-      gravity == 0  ? Tone::kGood
-      : gravity > 1 ? Tone::kBad
-                    : Tone::kNeutral,
-      Format(" {}: {} dispatch{}, {} of {} bytes compared{}", pipeline.name, pipeline.cases.size(),
-             pipeline.cases.size() == 1 ? "" : "es", compared, written,
-             gravity == 1
-                 ? "; " + gravest->judgement.detail.substr(0, gravest->judgement.detail.find('\n'))
-                 : ""));
-}
-
-void SayWhoseFault(const Row& row) {
-  Say("\nThe first bad dispatch is " + row.path);
-  for (const std::string_view line : SplitAt(row.judgement.detail, '\n'))
-    Say(Format("    {}", line));
-  const Verdict verdict = row.judgement.verdict;
-  if (!IsBlamed(verdict))
-    return Say("  The bug is the application's: its shader breaks the rule above.");
-  Say(verdict == Verdict::kWrongResult ? "  The bug is in the driver."
-                                       : "  The suspect is the driver, but that is not proven.");
-  Say(Format(
-      "  To reduce it on this machine's device: spirv-sieve triage {} -t vulkan --out report",
-      ShellQuote(row.path)));
+  return summary;
 }
 
 }  // namespace
@@ -71,37 +44,32 @@ int CaptureCommand(const Arguments& arguments) {
 
   Arguments judging = arguments;
   judging.targets = {"recorded"};
+  judging.json = false;
   for (const CapturedPipeline& pipeline : capture->pipelines)
     judging.paths.append_range(pipeline.cases);
   std::ranges::sort(judging.paths);
-  std::map<std::string, Row> rows;
+  std::map<std::string, Judgement> judgements;
   const auto keep = [&](const Row& row) {
-    rows[row.path] = row;
-    ShowStatus(Format("Judged {} of {} dispatches", rows.size(), judging.paths.size()));
+    judgements[row.path] = row.judgement;
+    if (arguments.json) return Say(JsonLine(row));
+    ShowStatus(Format("Judged {} of {} dispatches", judgements.size(), judging.paths.size()));
   };
   const int status = judging.paths.empty()
                          ? kExitClean
                          : JudgeFiles(judging, {.investigate = SignFor(arguments), .take = keep});
 
-  const auto say = arguments.json ? Tell : Say;
-  for (const CapturedPipeline& pipeline : capture->pipelines) {
-    if (rows.size() == judging.paths.size()) SayPipeline(pipeline, rows);
-    for (const std::string& obstacle : pipeline.obstacles)
-      say(Format("{:<14} {}: {}", "skipped", pipeline.name, obstacle));
-    if (pipeline.unbuilt_module.empty()) continue;
-    say(Format(
-        "{:<14} {}: the application ended while the driver built it. Try: spirv-sieve triage {}{} "
-        "-t vulkan",
-        "unfinished", pipeline.name, ShellQuote(pipeline.unbuilt_module), pipeline.unbuilt_flags));
-  }
-  const auto bad =
-      std::ranges::find_if(rows, [](const auto& entry) { return Gravity(entry.second) > 1; });
-  if (bad != rows.end()) SayWhoseFault(bad->second);
-  say(Format("\nThe application {}.", capture->ending));
-  say(capture->pipelines.empty() ? "No Vulkan compute dispatch was recorded."
-                                 : Format("The cases are in {}. They hold the application's data; "
-                                          "triage and reduce replace what a fault does not need.",
-                                          folder));
+  const CaptureSummary summary = Summarize(*capture, folder, judgements);
+  SayCapture(summary, arguments.json);
+  const std::filesystem::path page = summary.folder / "report.html";
+  const Result<> stored = WriteCaptureSummary(summary).and_then(
+      [&] { return WriteHtml(page, {}, {}, {.folders = {folder}, .captures = {summary}}); });
+  if (!stored) return Fail(stored.error());
+  (arguments.json ? Tell : Say)(
+      capture->pipelines.empty()
+          ? "No Vulkan compute dispatch was recorded."
+          : Format("The cases are in {}, and their verdicts in {}. They hold the application's "
+                   "data; triage and reduce replace what a fault does not need.",
+                   folder, page.string()));
   return status;
 }
 

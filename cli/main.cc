@@ -305,7 +305,7 @@ class CommandLine {
         {"sieve-out", "monday tuesday --html report.html --sarif report.sarif --junit report.xml",
          "tonight --baseline last-night --html changes.html",
          "--baseline sieve-out -t '~/new-release/spirv-opt'"});
-    report.add_option("DIR", arguments_.paths, "Folders that fuzz or triage wrote");
+    report.add_option("DIR", arguments_.paths, "Folders that fuzz, triage or capture wrote");
     report.add_option("--html", arguments_.html, "Write one self-contained page to this file");
     report.add_option("--sarif", arguments_.sarif, "Write the findings to this SARIF 2.1.0 file");
     report.add_option("--junit", arguments_.junit, "Write the findings to this JUnit XML file");

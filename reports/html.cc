@@ -77,7 +77,10 @@ Result<> WriteHtml(const fs::path& path, std::span<const Finding> findings, cons
                {"folders", subject.folders},
                {"baselines", subject.baselines},
                {"releases", subject.releases},
+               {"captures", Json::array()},
                {"findings", Json::array()}};
+  for (const CaptureSummary& capture : subject.captures)
+    data["captures"].push_back(Json::parse(CaptureJson(capture)));
   for (size_t verdict = 0; verdict < kVerdictNames.size(); ++verdict) {
     if (IsFinding(static_cast<Verdict>(verdict)))
       data["finding_verdicts"].push_back(kVerdictNames[verdict]);

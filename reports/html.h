@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/capture_summary.h"
 #include "reports/folder.h"
 
 namespace sieve {
@@ -19,6 +20,7 @@ struct PageSubject {
   // Of a comparison: the earlier folders, and the targets that their findings were replayed on.
   std::vector<std::string> baselines;
   std::vector<std::string> releases;
+  std::vector<CaptureSummary> captures;
 };
 
 // Takes in the files of the findings' folders, and names those folders from the page's own.

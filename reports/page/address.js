@@ -2,8 +2,9 @@
 
 const DEFAULTS = {
   finding: '', view: 'findings', search: '', tool: '', verdict: '', standing: '', order: 'count',
-  theme: '',
+  theme: '', pipelines: '',
 };
+const VIEWS = ['findings', 'campaign', ...report.captures.length > 0 ? ['captures'] : []];
 
 function readAddress() {
   const [, finding, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash);
@@ -12,7 +13,7 @@ function readAddress() {
     if (Object.hasOwn(DEFAULTS, name)) state[name] = value;
   }
   // A view's name may stand in place of a finding's.
-  return ['campaign', 'findings'].includes(finding) ? {...state, finding: '', view: finding} : state;
+  return VIEWS.includes(finding) ? {...state, finding: '', view: finding} : state;
 }
 
 function addressOf({finding, ...rest}) {

@@ -14,6 +14,7 @@ function facts(finding) {
     finding.written > 0 &&
       fact('Bytes compared', `${number(finding.compared)} of ${number(finding.written)}`),
     finding.assumes.length > 0 && fact('Assumes', finding.assumes.join(', ')),
+    finding.seed_file && fact('From the seed', html('code', {}, finding.seed_file)),
     fact('Target', html('code', {}, wholeWords(finding.target))));
 }
 
@@ -65,7 +66,11 @@ function findingInFull(finding) {
     doubt(finding),
     facts(finding),
     html('pre', {class: `detail${isSuspect(finding) ? ' doubted' : ''}`}, finding.detail),
+    finding.old_release > 0 && html('p', {class: 'caveat'},
+      `The blamed release is from ${finding.old_release}. Try a current one before you file this.`),
+    finding.is_opt_in && html('p', {class: 'quiet'}, 'Neither -O nor -Os runs this pass.'),
     finding.caveat && html('p', {class: 'caveat'}, finding.caveat),
+    finding.races.length > 0 && section('The race', null, finding.races.map(raceInFull)),
     values.length > 0 && valueSection(finding),
     Object.keys(finding.agreement).length > 0 && agreement(finding),
     reproduction(finding),

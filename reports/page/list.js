@@ -7,6 +7,7 @@ const ORDERS = {
   // The findings come in this order, and sorting is stable.
   signature: () => 0,
 };
+const GROUPED_BY = ['tool', 'verdict', 'is_opt_in', 'old_release'];
 const FILTERS = {tool: 'All tools', verdict: 'All verdicts', standing: 'New and old'};
 
 // The part of a title that its group's heading does not say.
@@ -17,6 +18,11 @@ function shortTitle(finding) {
   const pass = culprit.slice(tool.length).trim();
   const gist = title.slice(culprit.length + 2).replace(/^(?:wrong result:?|[a-z ]{4,22}:) /, '');
   return [pass && html('code', {}, wholeWords(pass)), pass && ' ', gist];
+}
+
+function groupHeading({tool, verdict, is_opt_in: isOptIn, old_release: year}) {
+  const notes = [year > 0 && `a release of ${year}`, isOptIn && 'not in -O or -Os'].filter(Boolean);
+  return html('h2', {}, tool, badge(verdict), html('span', {class: 'quiet'}, notes.join(', ')));
 }
 
 function tally(findings) {
@@ -81,7 +87,8 @@ class FindingList {
     for (const name of names) this.#count(name, passing(names.filter((other) => other !== name)));
     const rank = (finding) => report.verdicts.indexOf(finding.verdict);
     this.shown = passing(names).sort((one, other) =>
-      isSuspect(one) - isSuspect(other) || one.tool.localeCompare(other.tool) ||
+      isSuspect(one) - isSuspect(other) || (one.old_release > 0) - (other.old_release > 0) ||
+      one.tool.localeCompare(other.tool) || one.is_opt_in - other.is_opt_in ||
       rank(one) - rank(other) || ORDERS[state.order](one, other));
     this.#draw(address.slice(1));
     return state;
@@ -101,7 +108,7 @@ class FindingList {
     const groups = [];
     for (const finding of this.shown) {
       const first = groups.at(-1)?.[0];
-      if (first?.tool !== finding.tool || first.verdict !== finding.verdict) groups.push([]);
+      if (GROUPED_BY.some((field) => first?.[field] !== finding[field])) groups.push([]);
       groups.at(-1).push(finding);
     }
     const firstSuspect = this.shown.find(isSuspect);
@@ -112,7 +119,7 @@ class FindingList {
         group[0] === firstSuspect && html('p', {id: 'suspects'},
           html('b', {}, 'Suspects'), ' are very likely faults, but not proven.'),
         html('section', {},
-          html('h2', {}, group[0].tool, badge(group[0].verdict)), group.map(linkTo))]),
+          groupHeading(group[0]), group.map(linkTo))]),
       groups.length === 0 && html('p', {class: 'empty'}, 'Nothing matches.')]);
     byId('shown').textContent = this.shown.length === this.#entries.size ? tally(this.shown)
       : `${number(this.shown.length)} of ${number(this.#entries.size)} shown`;

@@ -6,19 +6,21 @@ const narrowness = matchMedia('(max-width: 800px)');
 
 // What the page shows.
 let state = null;
-// How far each finding, and the campaign, was scrolled. The history keeps them over a reload.
+// How far each finding, and each other view, was scrolled. The history keeps them over a reload.
 const places = {...history.state};
 // Whether the address is one that typing in the search made. A search is one step back.
 let isSearching = false;
 
-const placeName = ({view, finding}) => view === 'campaign' ? view : `finding ${finding}`;
+const placeName = ({view, finding}) => view === 'findings' ? `finding ${finding}` : view;
 const scroller = ({view}) => narrowness.matches ? document.scrollingElement
-                                                : byId(view === 'campaign' ? 'campaign-view' : 'finding');
+                                                : byId(view === 'findings' ? 'finding' : `${view}-view`);
+const pipelineElements = () => [...document.querySelectorAll('.pipeline')];
 const isDark = () => state.theme ? state.theme === 'dark' : darkness.matches;
 
-function headline({findings, summary}) {
-  return tally(findings) +
-    (summary.cases > 0 ? ` · ${counted(summary.cases, 'case')} · ${duration(summary.seconds)}` : '');
+function headline({findings, summary, captures}) {
+  return [(findings.length > 0 || captures.length === 0) && tally(findings),
+    summary.cases > 0 && `${counted(summary.cases, 'case')} · ${duration(summary.seconds)}`,
+    captures.length > 0 && pipelineTally(captures)].filter(Boolean).join(' · ');
 }
 
 function comparison({findings, folders, baselines, releases}) {
@@ -62,7 +64,7 @@ function show(asked) {
   const before = state;
   state = list.update(asked);
   state.finding = findingToOpen(state.finding);
-  for (const view of ['findings', 'campaign']) {
+  for (const view of VIEWS) {
     byId(`${view}-view`).hidden = view !== state.view;
     fill(byId(`to-${view}`),
       {href: addressOf({...state, view}), 'aria-current': view === state.view && 'page'}, []);
@@ -72,7 +74,10 @@ function show(asked) {
   list.select(finding);
   list.reveal();
   showTheme();
-  const subject = state.view === 'campaign' ? 'Campaign' : finding && titleOf(finding);
+  for (const pipeline of pipelineElements()) {
+    pipeline.open = state.pipelines.split(' ').includes(pipeline.dataset.key);
+  }
+  const subject = state.view === 'findings' ? finding && titleOf(finding) : byId(`to-${state.view}`).textContent;
   document.title = printable([subject, report.folders.join(', '), 'spirv-sieve'].filter(Boolean).join(' · '));
   if (!before || placeName(before) !== placeName(state)) {
     scroller(state).scrollTop = places[placeName(state)] ?? 0;
@@ -90,7 +95,8 @@ function go(change, {replaces = false} = {}) {
 function followAddress() {
   const asked = readAddress();
   const isBare = location.hash.length <= 1;
-  if (asked.view !== 'campaign') asked.view = isBare && report.findings.length === 0 ? 'campaign' : 'findings';
+  if (!VIEWS.includes(asked.view)) asked.view = 'findings';
+  if (isBare && report.findings.length === 0) asked.view = VIEWS.at(-1);
   // Going back does not undo the choice of a theme.
   asked.theme = state?.theme || (['dark', 'light'].includes(asked.theme) ? asked.theme : '');
   show(asked);
@@ -144,6 +150,11 @@ function onListClick(event) {
   if (narrowness.matches) byId('finding').scrollIntoView();
 }
 
+function onPipelineToggle() {
+  const open = pipelineElements().filter((pipeline) => pipeline.open);
+  go({pipelines: open.map(({dataset}) => dataset.key).join(' ')}, {replaces: true});
+}
+
 history.scrollRestoration = 'manual';
 byId('headline').textContent = headline(report);
 byId('comparison').hidden =
@@ -151,6 +162,9 @@ byId('comparison').hidden =
 fill(byId('comparison'), {}, comparison(report));
 fill(byId('campaign-view'), {},
   [campaignInFull(report.summary), html('p', {class: 'quiet'}, `spirv-sieve ${report.version}`)]);
+fill(byId('captures-view'), {}, capturesInFull(report.captures));
+byId('to-captures').hidden = !VIEWS.includes('captures');
+byId('captures-view').addEventListener('toggle', onPipelineToggle, {capture: true});
 byId('filters').addEventListener('input', onFilter);
 byId('filters').addEventListener('submit', (event) => event.preventDefault());
 byId('list').addEventListener('click', onListClick);
