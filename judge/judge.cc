@@ -119,7 +119,8 @@ Trial JudgeThoroughly(Subject& subject, const Target& target, Workers& workers) 
   trial.is_complete = expected.IsComplete();
   if (trial.written == 0) trial.written = JudgeCase(expected).written;
   const bool has_run = trial.outputs.has_value();
-  if (has_run && subject.relaxations().empty()) {
+  // An application has fitted a captured pipeline to its device.
+  if (has_run && subject.relaxations().empty() && !subject.test_case().has_recording()) {
     const Portability portability = CheckPortability(subject.test_case(), options, expected);
     AddNote(trial, portability.note);
     trial.assumes.insert(portability.assumes.begin(), portability.assumes.end());
