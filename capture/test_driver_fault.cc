@@ -1,7 +1,9 @@
 // A Vulkan driver with planted faults, for tests. It passes all on to the one that $REAL_DRIVER
-// names, but compiles an exclusive or as an or, and aborts on a module that reverses bits.
+// names, but compiles an exclusive or as an or, and aborts on a module that reverses bits. If
+// $ONLY_SINES is set, its one fault is to take a cosine for each sine.
 
 #include <dlfcn.h>
+#include <spirv/unified1/GLSL.std.450.h>
 #include <vulkan/vk_icd.h>
 
 #include <cstdlib>
@@ -22,14 +24,20 @@ Function Real(const char* name) {
   return reinterpret_cast<Function>(dlsym(kDriver, name));
 }
 
+void Spoil(uint32_t* instruction) {
+  const uint32_t opcode = instruction[0] & spv::OpCodeMask;
+  if (std::getenv("ONLY_SINES") != nullptr) {
+    if (opcode == spv::OpExtInst && instruction[4] == GLSLstd450Sin) instruction[4] = GLSLstd450Cos;
+    return;
+  }
+  has_seen_reversal |= opcode == spv::OpBitReverse;
+  if (opcode == spv::OpBitwiseXor) instruction[0] ^= spv::OpBitwiseXor ^ spv::OpBitwiseOr;
+}
+
 VkResult CreateModule(VkDevice device, const VkShaderModuleCreateInfo* info,
                       const VkAllocationCallbacks* allocator, VkShaderModule* made) {
   std::vector<uint32_t> code(info->pCode, info->pCode + (info->codeSize / 4));
-  for (size_t at = 5; at < code.size(); at += code[at] >> spv::WordCountShift) {
-    has_seen_reversal |= (code[at] & spv::OpCodeMask) == spv::OpBitReverse;
-    if ((code[at] & spv::OpCodeMask) == spv::OpBitwiseXor)
-      code[at] ^= spv::OpBitwiseXor ^ spv::OpBitwiseOr;
-  }
+  for (size_t at = 5; at < code.size(); at += code[at] >> spv::WordCountShift) Spoil(&code[at]);
   VkShaderModuleCreateInfo changed = *info;
   changed.pCode = code.data();
   return real_create_module(device, &changed, allocator, made);
