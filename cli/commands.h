@@ -40,6 +40,7 @@ struct Arguments {
   std::optional<uint64_t> cases;
   std::optional<uint64_t> seed;
   uint32_t instructions = 0;
+  std::optional<uint32_t> program_percent;
   std::string shard;
   std::string only;
   uint32_t first = 3;

@@ -68,7 +68,9 @@ class AmberWriter {
     std::string_view language = module.source().language() == Source::GLSL ? "GLSL" : "SPIRV-ASM";
     std::string body = module.source().text();
     Environment environment = module.environment();
-    if (module.version() != 0) {
+    // Of a program, the text is what compilers get.
+    const bool is_compiled = module.version() != 0 && module.source().program().empty();
+    if (is_compiled) {
       environment = EnvironmentOf(module);
       language = "SPIRV-ASM";
       Disassembly disassembly = DisassembleModule(module);
@@ -90,8 +92,8 @@ class AmberWriter {
     if (environment.spirv_version() != 0) {
       // The assembly's own header gives the rest of a compiled module's environment.
       const std::string name = EnvironmentName(environment);
-      const bool is_named = module.version() == 0 &&
-                            ParseEnvironment(name)->spirv_version() == environment.spirv_version();
+      const bool is_named =
+          !is_compiled && ParseEnvironment(name)->spirv_version() == environment.spirv_version();
       text_ +=
           " TARGET_ENV " + (is_named && !name.contains("spv")
                                 ? name

@@ -17,8 +17,9 @@ Result<std::string> Serialize(const Case& written, const std::filesystem::path& 
   if (extension == ".shader_test") return ShaderTestText(written);
   if (extension == ".textproto") return TextprotoText(written);
   if (extension == ".sieve") return written.SerializeAsString();
-  if (extension != ".spv" && extension != ".spvasm") {
-    return Error("the extension must be .spv, .spvasm, .amber, .shader_test, .textproto or .sieve");
+  if (extension != ".spv" && extension != ".spvasm" && extension != ".comp") {
+    return Error(
+        "the extension must be .spv, .spvasm, .comp, .amber, .shader_test, .textproto or .sieve");
   }
   if (!written.unsupported().empty()) return Error("unsupported: " + written.unsupported());
   if (written.modules_size() != 1) {
@@ -26,6 +27,10 @@ Result<std::string> Serialize(const Case& written, const std::filesystem::path& 
                         written.modules_size()));
   }
   const Module& module = written.modules(0);
+  if (extension == ".comp") {
+    if (module.source().language() != Source::GLSL) return Error("the case holds no GLSL");
+    return module.source().text();
+  }
   if (module.version() == 0) return Error("the module has not been compiled");
   return extension == ".spv" ? EncodeSpirv(module) : Disassemble(module);
 }

@@ -167,7 +167,7 @@ class Survey {
     Add(buffer.layout() == Buffer::SCALAR, Kind::kOddity, "the scalar layout");
     Add(buffer.layout() == Buffer::STD140, Kind::kShape, "std140");
     for (const Variable& member : buffer.members())
-      Add(HoldsBool(program_, TypeOf(member)), Kind::kShape, "a boolean in a buffer");
+      Add(HoldsBool(program_, TypeOf(member)), Kind::kOddity, "a boolean in a buffer");
   }
 
   const Program& program_;
@@ -177,9 +177,20 @@ class Survey {
 
 }  // namespace
 
-std::optional<Trigger> TriggerOf(const Case& test_case) {
+std::optional<Trigger> ConditionsOf(const Case& test_case) {
   return ProgramOf(test_case).transform(
       [](const Program& program) { return Survey(program).Run(); });
+}
+
+std::optional<Trigger> TriggerOf(const Case& test_case) {
+  std::optional<Trigger> trigger = ConditionsOf(test_case);
+  // A fault in reading the text cares little for what the text means.
+  const auto is_spelling = [](const Condition& one) {
+    return one.name != kSpellings[Style::IMPLICIT] && std::ranges::contains(kSpellings, one.name);
+  };
+  if (trigger && std::ranges::any_of(*trigger, is_spelling))
+    std::erase_if(*trigger, [](const Condition& one) { return one.kind != Kind::kOddity; });
+  return trigger;
 }
 
 }  // namespace sieve::programs

@@ -1,4 +1,4 @@
-// What a reduced program holds, in the words that a finding's title uses.
+// What a program holds, in the words that a finding's title uses.
 
 #ifndef PROGRAMS_TRIGGER_H_
 #define PROGRAMS_TRIGGER_H_
@@ -10,8 +10,10 @@
 
 namespace sieve::programs {
 
-// Reduction has tried to take each of these conditions out, so the fault needs them. Nothing if the
-// case holds no program.
+// All that the case's program holds. Nothing if it has none.
+std::optional<Trigger> ConditionsOf(const Case& test_case);
+
+// Those that tell its fault, once reduction has tried to take each of them out.
 std::optional<Trigger> TriggerOf(const Case& test_case);
 
 }  // namespace sieve::programs
