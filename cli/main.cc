@@ -264,13 +264,18 @@ class CommandLine {
           ->add_option("--instructions", arguments_.instructions,
                        "The size of fresh cases (default: each draws its own)")
           ->check(CLI::Range(50, 50'000));
+      maker
+          ->add_option("--programs", arguments_.program_percent,
+                       "How many cases in a hundred are GLSL programs (default: by the target or "
+                       "the format)")
+          ->check(CLI::Range(0, 100));
     }
     generate.add_option("--cases", arguments_.cases, "How many")
         ->required()
         ->check(CLI::NonNegativeNumber);
     generate.add_option("--out", arguments_.out, "The folder to write them to")->required();
     generate.add_option("--format", arguments_.format, "Their extension (default: amber)")
-        ->check(CLI::IsMember({"amber", "spv", "spvasm", "textproto", "sieve"}));
+        ->check(CLI::IsMember({"amber", "comp", "spv", "spvasm", "textproto", "sieve"}));
 
     for (CLI::App* command : {&fuzz, &generate}) {
       AddPreprocessing(*command);
