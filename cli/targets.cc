@@ -1,6 +1,7 @@
 #include "cases/text.h"
 #include "cli/common.h"
 #include "reports/version.h"
+#include "targets/added_tools.h"
 #include "targets/devices.h"
 
 namespace sieve {
@@ -12,6 +13,26 @@ std::vector<Stage> BuiltInCompilers() {
     if (IsBuiltIn(*tool) && !tool->facts().is_only_for_source) stages.push_back(MakeStage(*tool));
   }
   return stages;
+}
+
+std::string AgeOf(const Stage& stage, Workers& workers) {
+  const uint32_t year = ReleaseYear(stage, workers);
+  return IsYearsOld(year) ? Format(" (a release of {})", year) : "";
+}
+
+std::string DescriptionOf(const DeviceInfo& device) {
+  return Format(
+      "{}, {}, version {}{}{}{}", device.name(), device.driver(), device.api_version(),
+      device.subgroup_size() == 0 ? "" : Format(", subgroups of {}", device.subgroup_size()),
+      device.is_bundled() ? " (bundled)" : "",
+      device.why_nothing_runs().empty() ? "" : " (compiles only)");
+}
+
+Result<std::string> DescriptionOf(const Stage& stage, Workers& workers) {
+  if (!IsDriver(stage)) return workers.Version(stage);
+  return DescribeDevice(stage, workers).transform([](const DeviceInfo& device) {
+    return DescriptionOf(device);
+  });
 }
 
 }  // namespace
@@ -32,16 +53,21 @@ int TargetsCommand(const Arguments& arguments) {
   };
   Workers workers;
   say(ToolName(ReferenceStage()), "the CPU reference");
-  for (const Stage& stage : BuiltInCompilers()) say(ToolName(stage), workers.Version(stage));
+  for (const Stage& stage : BuiltInCompilers())
+    say(ToolName(stage), workers.Version(stage) + (arguments.json ? "" : AgeOf(stage, workers)));
   const DeviceList list = ListDevices(workers);
-  for (const DeviceInfo& device : list.devices) {
-    say(StageText(device.stage()),
-        Format(
-            "{}, {}, version {}{}{}", device.name(), device.driver(), device.api_version(),
-            device.subgroup_size() == 0 ? "" : Format(", subgroups of {}", device.subgroup_size()),
-            device.is_bundled() ? " (bundled)" : ""));
+  for (const DeviceInfo& device : list.devices)
+    say(StageText(device.stage()), DescriptionOf(device));
+  for (const std::string& text : AddedTargets()) {
+    const Result<std::string> description = ParseTarget(text).and_then(
+        [&](const Target& target) { return DescriptionOf(target.stages.back(), workers); });
+    description ? say(text, *description) : Tell(Format("{}: {}", text, description.error()));
   }
   for (const std::string& why : list.missing) Tell(why);
+  if (AddedTargets().empty() && !arguments.json)
+    Tell(
+        "tools/add-targets adds Tint, a current SPIRV-Cross and the compilers of four GPU "
+        "drivers.");
   return kExitClean;
 }
 

@@ -168,11 +168,11 @@ Decision FailureOf(const Trace& trace, const Event& event) {
   }
   if (result.status() == StageResult::REFUSED && event.step.purpose == kReader) {
     const Event& translator = AuthorOf(trace, &event);
-    Trial trial = Accuse(
-        trace, translator,
-        {kInvalidOutput, Format("{} refuses its {}: {}", ToolName(stage),
-                                LanguageName(ToolOf(stage).facts().takes), result.message())},
-        CauseOf(stage, result));
+    Trial trial =
+        Accuse(trace, translator,
+               {kInvalidOutput, Format("{} refuses its {}: {}", ToolName(stage),
+                                       LanguageName(ToolOf(stage).Takes(stage)), result.message())},
+               CauseOf(stage, result));
     if (const size_t module = event.exchanges.size() - 1; module < translator.exchanges.size()) {
       trial.fault->input = translator.exchanges[module].input;
       trial.fault->output = translator.exchanges[module].output;
@@ -209,7 +209,10 @@ Trial Undefined(const Trace& trace) {
   const Judgement& said = trace.original->judgement;
   const Event* driver = LastIf(trace, IsDriver);
   std::string detail = said.detail;
-  if (driver != nullptr) detail += Format("; {} ran it", StageText(driver->step.stage));
+  if (driver != nullptr) {
+    detail += Format("; {} {} it", StageText(driver->step.stage),
+                     driver->ran_nothing ? "compiled" : "ran");
+  }
   if (trace.expectations) {
     const Reason& failure = trace.expectations->on_back_end;
     detail += failure ? "; " + *failure : "; the script's expectations happen to hold";
@@ -233,6 +236,12 @@ Decision OutputLeavesSet(const Trace& trace) {
   Judgement judgement = *first->compared;
   if (first->is_right_without_folding)
     judgement.detail += "; it is right once the constant operands are variables";
+  if (first->doubt) {
+    judgement.verdict = kSuspect;
+    Trial trial = AccuseOfValues(trace, *first, *first, judgement);
+    trial.fault->unproven = *first->doubt;
+    return trial;
+  }
   if (!first->follows_own_input || trace.compilers_needed == 0U)
     return AccuseOfValues(trace, AuthorOf(trace, &*first), *first, judgement);
 
@@ -301,10 +310,13 @@ Trial Conclude(const Trace& trace) {
   const Event& last = trace.events.back();
   if (IsValidator(last.step.stage))
     return Plain(kPass, "the module is valid; a validator gives no output to compare");
-  if (const Tool& tool = ToolOf(last.step.stage); !tool.GivesRunnableText(last.step.stage)) {
+  if (const Tool& tool = ToolOf(last.step.stage);
+      last.ran_nothing || !tool.GivesRunnableText(last.step.stage)) {
     Trial trial = Reworded(
         said, kInconclusive,
-        LanguageName(tool.Gives(last.step.stage).language) + " is checked only for crashes");
+        last.ran_nothing
+            ? "the pipelines compile; nothing was compared, since " + *last.ran_nothing
+            : LanguageName(tool.Gives(last.step.stage).language) + " is checked only for crashes");
     trial.compared = 0;
     return trial;
   }
@@ -338,7 +350,7 @@ Trial Blame(const Trace& trace) {
   for (const Event& event : trace.events) {
     if (event.has_changed && event.step.purpose != kReader)
       trial.changed_by.push_back(event.step.stage);
-    if (event.outputs) trial.outputs = event.outputs;
+    if (event.outputs || event.ran_nothing) trial.outputs = event.outputs;
   }
   return trial;
 }

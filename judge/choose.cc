@@ -1,5 +1,6 @@
 #include "judge/choose.h"
 
+#include "targets/added_tools.h"
 #include "targets/devices.h"
 
 namespace sieve {
@@ -12,6 +13,17 @@ std::vector<Target> DefaultTargets(Workers& workers) {
   }
   for (const DeviceInfo& device : ListDevices(workers).devices)
     targets.push_back({{device.stage()}});
+  for (const std::string& text : AddedTargets()) {
+    Result<Target> added = ParseTarget(text);
+    if (!added) continue;
+    const Stage& last = added->stages.back();
+    if (IsDriver(last) && !DescribeDevice(last, workers)) continue;
+    // A newer release takes the place of the built-in one.
+    std::erase_if(targets, [&](const Target& one) {
+      return !IsDriver(last) && TargetText(one) == last.tool() && one.stages[0].program().empty();
+    });
+    targets.push_back(*std::move(added));
+  }
   return targets;
 }
 

@@ -10,7 +10,7 @@
 
 namespace sieve {
 
-// The reference, each built-in compiler, and every device.
+// The reference, each built-in compiler, every device, and what works of targets/added_tools.h.
 std::vector<Target> DefaultTargets(Workers& workers);
 
 // Has each stage's tool draw the flags that it lacks. With `may_be_unrunnable`, the last stage may

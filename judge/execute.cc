@@ -4,7 +4,9 @@
 
 #include "cases/binary.h"
 #include "cases/index.h"
+#include "cases/interface.h"
 #include "cases/text.h"
+#include "judge/blame.h"
 #include "judge/opaque_constants.h"
 #include "oracles/expectations.h"
 #include "oracles/outputs.h"
@@ -36,6 +38,24 @@ bool Fail(Event& event, StageResult result) {
 
 bool Decline(Event& event, std::string_view why) {
   return Fail(event, MakeResult(StageResult::UNSUPPORTED, why));
+}
+
+// Whether all that `after` uses is what `before` had bound there. Other languages than GLSL leave
+// numbers, kinds and image formats to each compiler.
+bool KeepsInterface(const Module& before, const Module& after) {
+  const auto described = [](const Index& index, const Descriptor& one) {
+    const Instruction& type = index.Definition(one.type);
+    return std::tuple(one.kind, one.set, one.binding, one.count,
+                      type.opcode() == spv::OpTypeImage ? Word(type, 6) : 0);
+  };
+  const Index old_index(before);
+  const Index new_index(after);
+  const std::vector<Descriptor> bound = FindDescriptors(old_index);
+  return std::ranges::all_of(FindDescriptors(new_index), [&](const Descriptor& one) {
+    return !one.is_used || std::ranges::any_of(bound, [&](const Descriptor& other) {
+      return described(old_index, other) == described(new_index, one);
+    });
+  });
 }
 
 // The functions that run a step say whether to go on.
@@ -84,10 +104,53 @@ class Execution {
     const Tool::Role role = ToolOf(stage).facts().role;
     if (role == Tool::Role::kValidator) return AskValidators(event);
     if (role == Tool::Role::kReference) return Conclude(event);
-    if (const Reason why = WhyUnsupported(stage, current())) return Decline(event, *why);
+    if (const Reason why = WhyUnsupported(Dated(stage, workers_), current()))
+      return Decline(event, *why);
     if (!subject_.relaxations().empty() && !event.step.takes_text && !IsValidFor(stage))
       return Decline(event, "the module is valid only with " + Join(subject_.relaxations(), " "));
-    return role == Tool::Role::kDriver ? RunDriver(event) : Compile(event);
+    if (role == Tool::Role::kDriver) return RunDriver(event);
+    const bool goes_on = Compile(event);
+    if (event.step.replaces_reader) AskUsualReader(event);
+    const bool has_failed = event.flaw || event.result.status() == StageResult::REFUSED ||
+                            event.result.status() == StageResult::CRASHED ||
+                            event.result.status() == StageResult::HUNG;
+    if (has_failed && event.step.purpose == Step::Purpose::kReader &&
+        ToolOf(stage).facts().is_partial) {
+      Decline(event,
+              "it cannot read the text back: " + event.flaw.value_or(event.result.message()));
+    }
+    return goes_on;
+  }
+
+  // Where a stage fails on a translator's text, the usual reader tells which of them is wrong.
+  void AskUsualReader(Event& event) {
+    const bool has_refused = event.result.status() == StageResult::REFUSED;
+    if (!has_refused && !(event.compared && IsBlamed(event.compared->verdict))) return;
+    const Event& translator = trace_.events[*event.step.translator];
+    Subject subject(InputOf(translator));
+    const Trial alone = Blame(RunAlone(subject, translator.step.stage));
+    if (alone.verdict == Verdict::kPass) return;
+    if (alone.fault && alone.fault->blamed.tool() == translator.step.stage.tool()) {
+      event.step.purpose = Step::Purpose::kReader;
+    } else if (has_refused) {
+      event.result.set_status(StageResult::UNSUPPORTED);
+    } else {
+      event.doubt = Format("No second compiler shows that the text of {} is right.",
+                           ToolName(translator.step.stage));
+    }
+  }
+
+  const Case& InputOf(const Event& event) const {
+    return event.before ? *event.before : subject_.test_case();
+  }
+
+  // A control: the translator, its reader and the reference.
+  Trace RunAlone(Subject& subject, const Stage& translator) {
+    Plan plan = MakePlan(subject.test_case(), {{translator}}, std::nullopt);
+    plan.reference = plan_.reference;
+    Execution control(subject, plan, device_, workers_);
+    control.tries_without_folding_ = false;
+    return std::move(control).Run();
   }
 
   bool IsValidFor(const Stage& stage) {
@@ -125,15 +188,16 @@ class Execution {
 
   bool Compile(Event& event) {
     const Step& step = event.step;
-    const Dialect given = ToolOf(step.stage).Gives(step.stage);
-    const bool gives_text = given.language != Artifact::SPIRV;
-    Result<Case> next = !gives_text           ? current()
-                        : given.api == VULKAN ? SplitEntryPoints(current())
-                                              : LowerForGl(current());
+    const Tool& tool = ToolOf(step.stage);
+    const bool gives_text = tool.Gives(step.stage).language != Artifact::SPIRV;
+    Result<Case> next = step.takes_text ? current() : tool.Lower(step.stage, current());
     if (!next) return Decline(event, next.error());
     for (Module& module : *next->mutable_modules()) {
-      Exchange& exchange = event.exchanges.emplace_back(step.takes_text ? SourceArtifact(module)
-                                                                        : SpirvArtifact(module));
+      const size_t number = event.exchanges.size();
+      Exchange& exchange = event.exchanges.emplace_back(
+          !step.takes_text  ? SpirvArtifact(module)
+          : step.translator ? trace_.events[*step.translator].exchanges[number].output
+                            : SourceArtifact(module));
       StageResult result = workers_.Compile(step.stage, exchange.input);
       if (result.status() != StageResult::OK) return Fail(event, std::move(result));
       exchange.output = std::move(*result.mutable_output());
@@ -145,12 +209,17 @@ class Execution {
         return false;
       } else if (!step.takes_text) {
         module.clear_source();
+      } else if (step.translator && exchange.input.language() != Artifact::GLSL &&
+                 !KeepsInterface(current().modules(static_cast<int>(number)), module)) {
+        return Decline(event, "its resources are not bound as those of the case are");
+      } else {
+        module.mutable_source()->clear_program();
       }
       *module.mutable_environment() = exchange.output.environment();
     }
     if (!event.has_changed) return true;
     current_ = std::make_shared<const Case>(*std::move(next));
-    if (!ToolOf(step.stage).GivesRunnableText(step.stage)) original();
+    if (!tool.GivesRunnableText(step.stage)) original();
     return gives_text || (HasEntryPoints(event) && Compare(event));
   }
 
@@ -202,7 +271,7 @@ class Execution {
   // a wrong value that needs those is the front end's.
   bool IsRightWithoutFolding(const Event& translator) {
     const Stage& stage = translator.step.stage;
-    const Case& input = translator.before ? *translator.before : subject_.test_case();
+    const Case& input = InputOf(translator);
     // Only Vulkan's dialect keeps specialization constants.
     const Stage for_vulkan =
         ToolOf(stage).Giving(stage, {ToolOf(stage).Gives(stage).language}).value_or(stage);
@@ -217,12 +286,8 @@ class Execution {
     for (Module& module : *hidden.mutable_modules()) could_fold |= hide(module);
     if (!could_fold) return false;
     Subject subject(std::move(hidden));
-    Plan plan = MakePlan(subject.test_case(), {{translator}}, std::nullopt);
-    plan.reference = plan_.reference;
-    Execution control(subject, plan, device_, workers_);
-    control.tries_without_folding_ = false;
-    const Trace trace = std::move(control).Run();
-    return trace.events.size() == plan.steps.size() &&
+    const Trace trace = RunAlone(subject, translator);
+    return IsBackEnd(trace.events.back().step.stage) &&
            std::ranges::all_of(trace.events, [&](const Event& event) {
              return !event.compared ||
                     (!IsBlamed(event.compared->verdict) &&
@@ -252,8 +317,13 @@ class Execution {
     if (!sent->modules().empty())
       event.exchanges.emplace_back(step.takes_text ? SourceArtifact(sent->modules(0))
                                                    : SpirvArtifact(sent->modules(0)));
-    StageResult result = RunOnDevice(step.stage, *std::move(sent), workers_);
+    const bool only_compiles = !device_->why_nothing_runs().empty();
+    StageResult result = RunOnDevice(step.stage, *std::move(sent), workers_, only_compiles);
     if (result.status() != StageResult::OK) return Fail(event, std::move(result));
+    if (only_compiles) {
+      event.ran_nothing = device_->why_nothing_runs();
+      return false;
+    }
     event.outputs = std::move(*result.mutable_outputs());
 
     const Case& test_case = subject_.test_case();

@@ -29,17 +29,31 @@ class Planner {
                              return module.environment().api() == OPENGL;
                            });
     spirv_.mutable_environment()->set_api(is_for_gl ? OPENGL : VULKAN);
+    if (test_case.modules_size() == 1 && !test_case.modules(0).source().program().empty())
+      program_for_ = test_case.modules(0).environment().api();
   }
 
   void AddNamed(const Stage& stage, size_t place) {
     place_ = place;
+    if (program_for_ && ToolOf(stage).facts().role != Tool::Role::kReference) {
+      const bool takes_program = TakesProgram(stage);
+      program_for_.reset();
+      if (takes_program) return Add(stage, kNamed, true);
+      Add(FrontEndFor(text_.language).value(), kBridge, true);
+    }
     const std::optional<Dialect> wanted = TextWantedBy(stage);
     if (wanted && !HasText(*wanted, stage)) Add(TranslatorTo(*wanted), kBridge, false);
     // The usual front end has made the SPIR-V at hand already.
     const bool is_done = wanted && !IsDriver(stage) && stage.program().empty() &&
-                         stage.flags().empty() &&
+                         stage.flags().empty() && stage.variables().empty() &&
                          stage.tool() == FrontEndFor(wanted->language)->tool();
-    if (!is_done) Add(stage, kNamed, wanted.has_value());
+    if (is_done) return;
+    // Only the reader of GLSL takes all that a stage of the user's may.
+    const bool replaces_reader = wanted && translator_ && wanted->language != Artifact::GLSL;
+    if (replaces_reader) plan_.steps.resize(*translator_ + 1);
+    const size_t number = plan_.steps.size();
+    Add(stage, kNamed, wanted.has_value());
+    plan_.steps[number].replaces_reader = replaces_reader;
   }
 
   Plan Finish(size_t place) && {
@@ -53,8 +67,15 @@ class Planner {
   }
 
  private:
+  // A program is written with its API's bindings, so a driver of that API needs no translator.
+  bool TakesProgram(const Stage& stage) const {
+    const Tool& tool = ToolOf(stage);
+    return tool.Takes(stage) == text_.language &&
+           (!IsDriver(stage) || tool.facts().api == program_for_);
+  }
+
   std::optional<Dialect> TextWantedBy(const Stage& stage) const {
-    const Artifact::Language language = ToolOf(stage).facts().takes;
+    const Artifact::Language language = ToolOf(stage).Takes(stage);
     if (language == Artifact::SPIRV) return std::nullopt;
     if (!IsDriver(stage)) return Dialect{language};
     const std::optional<Dialect> text = TextFor(*device_);
@@ -83,11 +104,11 @@ class Planner {
     }
     text_ = given;
     translator_.reset();
-    if (given.language == Artifact::SPIRV || !tool.GivesRunnableText(stage)) return;
+    if (given.language == Artifact::SPIRV) return;
     translator_ = plan_.steps.size() - 1;
     spirv_.mutable_environment()->set_api(given.api);
     if (given.api != VULKAN) plan_.reference.api = given.api;
-    Add(FrontEndFor(given.language).value(), kReader, true);
+    if (const std::optional<Stage> reader = tool.ReaderOf(stage)) Add(*reader, kReader, true);
   }
 
   const std::optional<DeviceInfo>& device_;
@@ -98,6 +119,8 @@ class Planner {
   Dialect text_;
   std::optional<size_t> translator_;
   Artifact spirv_;
+  // The API of a program (Source::program) that no stage has taken yet.
+  std::optional<Api> program_for_;
 };
 
 }  // namespace

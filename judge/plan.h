@@ -31,6 +31,8 @@ struct Step {
   std::optional<size_t> translator;
   // The stage of the target that it serves.
   size_t place = 0;
+  // Whether it stands in for the translator's reader, so that a failure may be either one's.
+  bool replaces_reader = false;
 };
 
 struct Plan {

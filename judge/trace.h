@@ -45,6 +45,10 @@ struct Event {
 
   // Of a reader: the outputs are right once its input has no constant expression to fold.
   bool is_right_without_folding = false;
+  // Of a step that replaces a reader: why its wrong outputs may be the translator's doing.
+  Reason doubt;
+  // Of a driver: why it built the pipelines and ran none.
+  Reason ran_nothing;
   // Of a driver: the module that it got does not rule its outputs out, though the original may.
   bool follows_own_input = false;
   // Of a driver: a stated limit of its own that the case may pass.

@@ -5,6 +5,7 @@
 
 #include "cases/binary.h"
 #include "cases/case.h"
+#include "cases/strings.h"
 #include "cases/text.h"
 
 namespace sieve {
@@ -25,6 +26,7 @@ constexpr auto kLanguages = std::to_array<LanguageRow>({
     {Artifact::ZIG, "Zig", "zig", Source::ZIG},
     {Artifact::HLSL, "HLSL", "hlsl", Source::HLSL},
     {Artifact::MSL, "MSL", "metal", Source::NONE},
+    {Artifact::WGSL, "WGSL", "wgsl", Source::NONE},
 });
 static_assert(kLanguages.size() == Artifact::Language_ARRAYSIZE);
 
@@ -51,6 +53,20 @@ std::string OutputFileName(Artifact::Language language) {
 
 std::string LanguageName(Artifact::Language language) { return std::string(RowOf(language).name); }
 
+std::optional<Artifact::Language> LanguageOfExtension(std::string_view extension) {
+  for (const LanguageRow& row : kLanguages) {
+    if (extension == row.extension || extension == Lowercase(row.name)) return row.language;
+  }
+  return std::nullopt;
+}
+
+void FollowHeader(Artifact& spirv) {
+  Module header;
+  if (!DecodeSpirv(spirv.bytes(), header)) return;
+  *header.mutable_environment() = spirv.environment();
+  *spirv.mutable_environment() = EnvironmentOf(header);
+}
+
 Artifact::Language LanguageOf(const Source& source) {
   const auto* found = std::ranges::find(kLanguages, source.language(), &LanguageRow::source);
   return found != kLanguages.end() ? found->language : Artifact::SPIRV;
@@ -63,7 +79,9 @@ void SetSource(Module& module, const Artifact& text) {
 }
 
 Module SourceAlone(const Module& module) {
-  if (module.source().language() == Source::NONE) return module;
+  // A program's SPIR-V does not come from its text, and says what that text should do.
+  if (module.source().language() == Source::NONE || !module.source().program().empty())
+    return module;
   Module bare;
   bare.set_name(module.name());
   *bare.mutable_source() = module.source();

@@ -3,7 +3,9 @@
 #ifndef TARGETS_ARTIFACTS_H_
 #define TARGETS_ARTIFACTS_H_
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "targets/worker.pb.h"
 
@@ -18,6 +20,12 @@ std::string OutputFileName(Artifact::Language language);
 
 // The language as a person calls it: "GLSL".
 std::string LanguageName(Artifact::Language language);
+
+// Of "comp", or of the language's name in lower case: "glsl".
+std::optional<Artifact::Language> LanguageOfExtension(std::string_view extension);
+
+// Gives a compiler's output the environment of the SPIR-V version that it states.
+void FollowHeader(Artifact& spirv);
 
 Artifact::Language LanguageOf(const Source& source);
 

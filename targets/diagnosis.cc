@@ -11,7 +11,7 @@ namespace sieve {
 namespace {
 
 constexpr size_t kMaxMessageBytes = 4000;
-constexpr int kMaxFrames = 8;
+constexpr int kMaxFrames = 32;
 
 std::string_view Between(std::string_view text, std::string_view before, std::string_view after) {
   const size_t start = text.find(before);
@@ -50,7 +50,13 @@ bool IsFrame(std::string_view line) {
 StageResult MakeResult(StageResult::Status status, std::string_view message) {
   StageResult result;
   result.set_status(status);
-  result.set_message(std::string(Trim(Trim(message).substr(0, kMaxMessageBytes))));
+  message = Trim(message);
+  std::string kept(Trim(message.substr(0, kMaxMessageBytes)));
+  // Some programs print a listing first.
+  if (const size_t last = message.rfind('\n');
+      message.size() > kMaxMessageBytes && last < message.size())
+    kept += message.substr(last, kMaxMessageBytes);
+  result.set_message(kept);
   return result;
 }
 
@@ -69,9 +75,12 @@ StageResult DiagnoseCrash(std::string_view cause, std::string_view printed) {
     if (IsFrame(line)) {
       const std::string function = FunctionOfFrame(line);
       if (!function.empty() && result.frames_size() < kMaxFrames) result.add_frames(function);
-    } else if (ContainsAny(line, {"Assertion", "ASSERT", "terminate called",
-                                  "what():", "SUMMARY: ", "LLVM ERROR", "panic"})) {
+    } else if (ContainsAny(line, {"Assertion", "ASSERT", "terminate called", "what():", "SUMMARY: ",
+                                  "LLVM ERROR", "panic", "internal compiler error"})) {
       if (reasons.size() < 2) reasons.push_back(line);
+    } else if (reasons.size() == 1 && reasons[0].ends_with(':') && line.contains(" error: ")) {
+      // The first was only a heading.
+      reasons.push_back(line);
     } else if (!line.empty()) {
       last_words = line;
     }
@@ -80,7 +89,7 @@ StageResult DiagnoseCrash(std::string_view cause, std::string_view printed) {
   if (!reasons.empty()) {
     const std::string said = Join(reasons, " ").substr(0, kMaxMessageBytes);
     result.set_message(Format("{}: {}", cause, said));
-    for (const std::string_view mark : {"what():", "Assertion"}) {
+    for (const std::string_view mark : {"what():", "Assertion", "internal compiler error"}) {
       if (said.contains(mark)) result.set_assertion(said.substr(said.find(mark)));
     }
   }

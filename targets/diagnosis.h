@@ -9,7 +9,7 @@
 
 namespace sieve {
 
-// The message is trimmed, and cut to a length that a person would read.
+// The message is trimmed, and cut to a length that a person would read. Its last line stays.
 StageResult MakeResult(StageResult::Status status, std::string_view message);
 
 // OK, with these bytes as the output. The tool says later what they are.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "cases/text.h"
+#include "targets/artifacts.h"
+
 namespace sieve {
 namespace {
 
@@ -35,6 +38,34 @@ void AddUnlessPresent(Stage& stage, std::string_view flag, std::string_view valu
 Stage WithFlags(Stage stage, const Flags& flags) {
   stage.mutable_flags()->Assign(flags.begin(), flags.end());
   return stage;
+}
+
+std::string_view FindPlaceholder(std::string_view text, std::string_view name) {
+  const size_t start =
+      std::min(text.find(Format("{{{}}}", name)), text.find(Format("{{{}.", name)));
+  const size_t end = text.find('}', start);
+  return end == std::string_view::npos ? "" : text.substr(start, end + 1 - start);
+}
+
+std::string_view FindPlaceholder(const Stage& stage, std::string_view name) {
+  for (const std::string& flag : stage.flags()) {
+    if (const std::string_view found = FindPlaceholder(flag, name); !found.empty()) return found;
+  }
+  return {};
+}
+
+std::optional<Artifact::Language> LanguageOfPlaceholder(std::string_view placeholder) {
+  const size_t dot = placeholder.find('.');
+  if (dot == std::string_view::npos) return Artifact::SPIRV;
+  return LanguageOfExtension(placeholder.substr(dot + 1, placeholder.size() - dot - 2));
+}
+
+Flags WithVariables(const google::protobuf::RepeatedPtrField<std::string>& variables,
+                    Flags command) {
+  if (variables.empty()) return command;
+  command.insert_range(command.begin(), variables);
+  command.insert(command.begin(), "/usr/bin/env");
+  return command;
 }
 
 }  // namespace sieve

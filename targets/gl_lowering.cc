@@ -114,6 +114,19 @@ bool ChangeStorageClass(Module& module, uint32_t from, uint32_t to) {
   return changed;
 }
 
+void ChangePushConstantsToStorage(Builder& builder) {
+  if (!ChangeStorageClass(builder.mutable_module(), spv::StorageClassPushConstant,
+                          spv::StorageClassStorageBuffer))
+    return;
+  if (!builder.HasVersion(3)) builder.RequireExtension("SPV_KHR_storage_buffer_storage_class");
+  if (builder.HasCapability(spv::CapabilityStoragePushConstant16)) {
+    builder.RequireCapability(spv::CapabilityStorageBuffer16BitAccess);
+  }
+  if (builder.HasCapability(spv::CapabilityStoragePushConstant8)) {
+    builder.RequireCapability(spv::CapabilityStorageBuffer8BitAccess);
+  }
+}
+
 // Descriptors that the module gave one slot keep sharing one.
 using Slot = std::tuple<Binding::Kind, uint32_t, uint32_t>;
 
@@ -211,7 +224,6 @@ void Rebind(Pipeline& pipeline, const std::map<Slot, Numbering>& numbers) {
     binding.clear_set();
     if (binding.kind() == Binding::PUSH_CONSTANTS) binding.set_kind(Binding::STORAGE_BUFFER);
   }
-  pipeline.clear_specializations();
 }
 
 Result<> LowerModule(Case& test_case, uint32_t number) {
@@ -229,18 +241,9 @@ Result<> LowerModule(Case& test_case, uint32_t number) {
     for (const Descriptor& descriptor : descriptors) {
       if (auto bound = CheckBound(builder, test_case, pipeline, descriptor); !bound) return bound;
     }
-    SetDefaults(builder, pipeline);
     Rebind(pipeline, *numbers);
   }
-  if (ChangeStorageClass(module, spv::StorageClassPushConstant, spv::StorageClassStorageBuffer)) {
-    if (!builder.HasVersion(3)) builder.RequireExtension("SPV_KHR_storage_buffer_storage_class");
-    if (builder.HasCapability(spv::CapabilityStoragePushConstant16)) {
-      builder.RequireCapability(spv::CapabilityStorageBuffer16BitAccess);
-    }
-    if (builder.HasCapability(spv::CapabilityStoragePushConstant8)) {
-      builder.RequireCapability(spv::CapabilityStorageBuffer8BitAccess);
-    }
-  }
+  ChangePushConstantsToStorage(builder);
   return {};
 }
 
@@ -248,8 +251,49 @@ Result<> LowerModule(Case& test_case, uint32_t number) {
 
 Result<Case> SplitEntryPoints(const Case& test_case) { return Split(test_case, false); }
 
+Result<Case> BakeSpecializations(const Case& test_case) {
+  Result<Case> baked = Split(test_case, true);
+  if (!baked) return baked;
+  for (Pipeline& pipeline : *baked->mutable_pipelines()) {
+    if (pipeline.specializations().empty()) continue;
+    Builder builder(*baked->mutable_modules(pipeline.module()));
+    SetDefaults(builder, pipeline);
+    pipeline.clear_specializations();
+  }
+  return baked;
+}
+
+Case WithPushConstantsInBuffers(Case test_case) {
+  uint32_t free = 0;
+  for (const Pipeline& pipeline : test_case.pipelines()) {
+    for (const Binding& binding : pipeline.bindings()) free = std::max(free, binding.binding() + 1);
+  }
+  for (const Module& module : test_case.modules()) {
+    for (const Descriptor& descriptor : FindDescriptors(Index(module)))
+      free = std::max(free, descriptor.binding + 1);
+  }
+  for (Module& module : *test_case.mutable_modules()) {
+    Builder builder(module);
+    for (const Descriptor& descriptor : FindDescriptors(builder)) {
+      if (descriptor.kind != Binding::PUSH_CONSTANTS) continue;
+      builder.Decorate(descriptor.variable, spv::DecorationDescriptorSet, {0});
+      builder.Decorate(descriptor.variable, spv::DecorationBinding, {free});
+    }
+    ChangePushConstantsToStorage(builder);
+  }
+  for (Pipeline& pipeline : *test_case.mutable_pipelines()) {
+    for (Binding& binding : *pipeline.mutable_bindings()) {
+      if (binding.kind() != Binding::PUSH_CONSTANTS) continue;
+      binding.set_kind(Binding::STORAGE_BUFFER);
+      binding.clear_set();
+      binding.set_binding(free);
+    }
+  }
+  return test_case;
+}
+
 Result<Case> LowerForGl(const Case& test_case) {
-  Result<Case> lowered = Split(test_case, true);
+  Result<Case> lowered = BakeSpecializations(test_case);
   for (int number = 0; lowered && number < lowered->modules_size(); ++number) {
     if (auto done = LowerModule(*lowered, number); !done) return Error(done.error());
   }

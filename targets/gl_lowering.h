@@ -13,6 +13,12 @@ namespace sieve {
 // by a pipeline.
 Result<Case> SplitEntryPoints(const Case& test_case);
 
+// Beyond SplitEntryPoints, each pipeline's specializations become its module's defaults.
+Result<Case> BakeSpecializations(const Case& test_case);
+
+// Push constants become a storage buffer, at a binding of set 0 that is free.
+Case WithPushConstantsInBuffers(Case test_case);
+
 // For GLSL without Vulkan semantics, and for GL's own SPIR-V path. Beyond SplitEntryPoints,
 // specializations become defaults, push constants become a storage buffer, and bindings are in set
 // 0 and unique across kinds; an array takes one number for each element. The error says what GL

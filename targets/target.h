@@ -25,6 +25,9 @@ Result<Target> ParseTarget(std::string_view text);
 // The words of each stage, as a shell would split them. Nothing is looked up.
 Result<std::vector<Flags>> SplitTarget(std::string_view text);
 
+// A stage's words without the variables that stand before them.
+Flags WithoutVariables(const Flags& words);
+
 // The tool that a stage's words name. Null if they name none.
 const Tool* ToolNamedBy(const Flags& words);
 
@@ -40,6 +43,9 @@ std::string ShellQuote(std::string_view word);
 
 // The path of an executable on PATH, or nothing.
 std::string FindOnPath(std::string_view name);
+
+// The same, or else among the programs of targets/added_tools.h.
+std::string FindProgramNamed(std::string_view name);
 
 }  // namespace sieve
 

@@ -13,7 +13,9 @@ using testing::HasSubstr;
 TEST(Target, ReadsBackWhatItWrites) {
   for (const char* text :
        {"reference", "spirv-opt -Os | spirv-cross --version 450 | gl",
-        "spirv-cross -V | glslang | vulkan:'NVIDIA H200'", "/bin/cp {in} {out} | gles:'#2'",
+        "spirv-cross -V | glslang | vulkan:'NVIDIA H200'",
+        "A=1 B='x y' spirv-opt -O | C='' vulkan:/there/icd.json --compile-only --via 'ssh board'",
+        "spirv-cross --hlsl | /bin/cp {in.hlsl} {out}", "/bin/cp {in} {out} | gles:'#2'",
         "spirv-opt --set-spec-const-default-value '1:2 | it'\\''s' | spirv-val"}) {
     EXPECT_EQ(ParseTarget(text).transform(TargetText), text);
   }
@@ -34,6 +36,12 @@ TEST(Target, SaysWhatIsWrong) {
            {"spirv-opt | | vulkan", "empty"},
            {"vulcan", "the choices are reference, vulkan"},
            {"vulkan --fast", "takes no flags"},
+           {"vulkan --via", "needs one command"},
+           {"vulkan --via 'a | b'", "needs one command"},
+           {"vulkan --worker /bin/w", "needs --via"},
+           {"A=1", "empty"},
+           {"A=1 reference", "takes no variables"},
+           {"/bin/cp {in} {in.hlsl} {out}", "has both"},
            {"vulkan:", "must follow the colon"},
            {"vulkan:/no/such.json", "cannot read"},
            {"vulkan | spirv-opt", "nothing can follow"},

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cases/text.h"
+#include "targets/gl_lowering.h"
 #include "targets/tools/list.h"
+#include "targets/traits.h"
 
 namespace sieve {
 namespace {
@@ -18,11 +21,26 @@ const Tool* FirstTool(const std::function<bool(const Tool&)>& fits) {
   return found != List().end() ? *found : nullptr;
 }
 
+// The first that a compiler of the list offers.
+std::optional<Stage> FirstStage(const std::function<std::optional<Stage>(const Tool&)>& offer) {
+  for (const Tool* tool : List()) {
+    if (tool->facts().role != Tool::Role::kCompiler) continue;
+    if (std::optional<Stage> stage = offer(*tool)) return stage;
+  }
+  return std::nullopt;
+}
+
 const Tool& FirstInRole(Tool::Role role) {
   return *FirstTool([&](const Tool& tool) { return tool.facts().role == role; });
 }
 
 }  // namespace
+
+Artifact::Language Tool::Takes(const Stage& /*stage*/) const { return facts_.takes; }
+
+std::optional<Stage> Tool::Taking(Stage stage, Artifact::Language language) const {
+  return Takes(stage) == language ? std::optional(std::move(stage)) : std::nullopt;
+}
 
 Dialect Tool::Gives(const Stage& /*stage*/) const { return {}; }
 
@@ -31,7 +49,28 @@ std::optional<Stage> Tool::Giving(Stage /*stage*/, const Dialect& /*dialect*/) c
   return std::nullopt;
 }
 
-bool Tool::GivesRunnableText(const Stage& /*stage*/) const { return true; }
+std::optional<Stage> Tool::ReaderOf(const Stage& stage) const {
+  return FrontEndFor(Gives(stage).language);
+}
+
+bool Tool::GivesRunnableText(const Stage& stage) const {
+  return Gives(stage).language == Artifact::SPIRV || ReaderOf(stage).has_value();
+}
+
+Result<Case> Tool::Lower(const Stage& stage, const Case& input) const {
+  const Dialect given = Gives(stage);
+  switch (given.language) {
+    case Artifact::SPIRV:
+    case Artifact::ASSEMBLY:
+      return input;
+    case Artifact::GLSL:
+      return given.api == VULKAN ? SplitEntryPoints(input) : LowerForGl(input);
+    case Artifact::HLSL:
+      return BakeSpecializations(input).transform(WithPushConstantsInBuffers);
+    default:
+      return BakeSpecializations(input);
+  }
+}
 
 void Tool::CompleteFlags(Stage& /*stage*/, const Artifact& /*input*/) const {}
 
@@ -58,6 +97,10 @@ bool Tool::IsMacro(std::string_view /*word*/) const { return false; }
 Flags Tool::PassesInHelp(std::string_view /*help*/, std::string_view /*macro*/) const { return {}; }
 
 std::string Tool::PlainerPass(std::string_view /*word*/) const { return {}; }
+
+const Intake* Tool::IntakeOf(const Stage& /*stage*/) const { return nullptr; }
+
+uint32_t Tool::ReleaseYear(std::string_view /*said*/) const { return 0; }
 
 Reason Tool::WhyUnsupported(const Stage& /*stage*/, const Case& /*input*/,
                             const Module& /*module*/) const {
@@ -133,17 +176,17 @@ Stage ValidatorStage(const Flags& flags) {
 Stage OptimizerStage(const Flags& flags) { return MakeStage(*FirstTool(&Tool::HasPasses), flags); }
 
 std::optional<Stage> FrontEndFor(Artifact::Language language) {
-  const Tool* found = FirstTool([&](const Tool& tool) {
-    return tool.facts().role == Tool::Role::kCompiler && tool.facts().takes == language;
-  });
-  return found != nullptr ? std::optional(MakeStage(*found)) : std::nullopt;
+  return FirstStage([&](const Tool& tool) { return tool.Taking(MakeStage(tool), language); });
+}
+
+std::optional<Stage> FindTranslator(const Dialect& dialect) {
+  return FirstStage([&](const Tool& tool) { return tool.Giving(MakeStage(tool), dialect); });
 }
 
 Stage TranslatorTo(const Dialect& dialect) {
-  const auto giving = [&](const Tool& tool) { return tool.Giving(MakeStage(tool), dialect); };
-  const Tool* found = FirstTool([&](const Tool& tool) { return giving(tool).has_value(); });
-  Check(found != nullptr, "some tool gives each language that another takes");
-  return *giving(*found);
+  const std::optional<Stage> found = FindTranslator(dialect);
+  Check(found.has_value(), "some tool gives each language that a stage of a target takes");
+  return *found;
 }
 
 std::string ToolName(const Stage& stage) {
@@ -176,8 +219,11 @@ uint32_t LoopBudget(std::string_view device_name) {
 }
 
 Reason WhyUnsupported(const Stage& stage, const Case& input) {
+  const Intake* intake = ToolOf(stage).IntakeOf(stage);
   for (const Module& module : input.modules()) {
     if (module.version() == 0) continue;
+    if (const Reason trait = intake != nullptr ? intake->FirstRefused(module) : std::nullopt)
+      return Format("it does not take {}", *trait);
     if (Reason reason = ToolOf(stage).WhyUnsupported(stage, input, module)) return reason;
   }
   return std::nullopt;

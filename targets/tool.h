@@ -19,6 +19,8 @@
 
 namespace sieve {
 
+struct Intake;
+
 // A language, and for GLSL the variety of it.
 struct Dialect {
   Artifact::Language language = Artifact::SPIRV;
@@ -48,11 +50,14 @@ class Tool {
     // In a target.
     std::string_view name;
     Role role = Role::kCompiler;
+    // Where its flags say nothing else: see Takes.
     Artifact::Language takes = Artifact::SPIRV;
     // Of the stock program, where that differs.
     std::string_view program;
     // Makes the program print its version.
     std::string_view version_flag;
+    // Makes it print what ReleaseYear reads, where its version does not tell.
+    std::string_view dating_flag;
     // The worker program that holds its library or driver. Without one, a compiler is only ever a
     // program of the user's.
     std::string_view worker;
@@ -60,8 +65,10 @@ class Tool {
     bool is_slow_to_start = false;
     // How many times the usual allowance it may take.
     double patience = 1;
-    // It compiles a case's source, and stands in no target.
+    // It compiles a case's source or a translator's text, and is no target by itself.
     bool is_only_for_source = false;
+    // It lacks much of its language, so its failure on a translator's text blames nobody.
+    bool is_partial = false;
     // It finds what a source imports beside that file, so the file must stay where it is.
     bool reads_in_place = false;
     // Makes a front end record source lines.
@@ -81,11 +88,19 @@ class Tool {
 
   // ---- Languages ----
 
+  virtual Artifact::Language Takes(const Stage& stage) const;
+  // The stage, changed so that it takes this language. Nothing if it cannot.
+  virtual std::optional<Stage> Taking(Stage stage, Artifact::Language language) const;
   virtual Dialect Gives(const Stage& stage) const;
   // The stage with flags added that make it give this dialect. Nothing if it cannot.
   virtual std::optional<Stage> Giving(Stage stage, const Dialect& dialect) const;
-  // Whether text that it gives is meant to run with the case's resources as they are.
-  virtual bool GivesRunnableText(const Stage& stage) const;
+  // What compiles its text back to SPIR-V, if anything here does.
+  virtual std::optional<Stage> ReaderOf(const Stage& stage) const;
+  // Whether it gives SPIR-V, or text that has a reader.
+  bool GivesRunnableText(const Stage& stage) const;
+  // For a stage that takes SPIR-V: an equivalent case that its output can stand in, as in
+  // targets/gl_lowering.h. The error says why there is none.
+  virtual Result<Case> Lower(const Stage& stage, const Case& input) const;
 
   // ---- Flags ----
 
@@ -118,8 +133,14 @@ class Tool {
 
   // ---- What it keeps ----
 
-  // Why nothing that the stage does with this module of the case would be a finding. What depends
-  // on a device, or on a program's age, shows only when the stage runs.
+  // The traits (targets/traits.h) that it takes, if it does not take all. Cases are made to fit,
+  // and others are unsupported. Of a stage that takes text, these are of the SPIR-V that the text
+  // stands for.
+  virtual const Intake* IntakeOf(const Stage& stage) const;
+  // The year of a release, from its version or from what Facts::dating_flag printed, or zero.
+  virtual uint32_t ReleaseYear(std::string_view said) const;
+  // Why, beyond its intake, nothing that the stage does with this module of the case would be a
+  // finding. What depends on a device shows only when the stage runs.
   virtual Reason WhyUnsupported(const Stage& stage, const Case& input, const Module& module) const;
   // Capabilities that are not for it, whatever a device says.
   virtual std::span<const uint32_t> AvoidedCapabilities() const { return {}; }
@@ -176,11 +197,13 @@ const Tool& ToolOf(const Stage& stage);
 // A built-in stage.
 Stage MakeStage(const Tool& tool, const Flags& flags = {});
 
-// The implied stages. All but the front ends exist always.
+// The implied stages. Those that are optional may need a program that this machine lacks.
 Stage ReferenceStage();
 Stage ValidatorStage(const Flags& flags = {});
 Stage OptimizerStage(const Flags& flags = {});
 std::optional<Stage> FrontEndFor(Artifact::Language language);
+std::optional<Stage> FindTranslator(const Dialect& dialect);
+// For a dialect that some tool gives.
 Stage TranslatorTo(const Dialect& dialect);
 
 // "spirv-opt", "vulkan". Of an unknown program, its file name.
@@ -201,7 +224,7 @@ std::optional<Dialect> TextFor(const DeviceInfo& device);
 // The iterations after which a device of this name silently leaves loops, or zero.
 uint32_t LoopBudget(std::string_view device_name);
 
-// Tool::WhyUnsupported, for every compiled module.
+// By Tool::IntakeOf and Tool::WhyUnsupported, for every compiled module. The stage should be Dated.
 Reason WhyUnsupported(const Stage& stage, const Case& input);
 
 // The stage with every flag that it is run with.

@@ -21,13 +21,15 @@ std::filesystem::path NoteFor(std::string_view target_text) {
                         : Format("{}/spirv-sieve/targets/{:016x}", folder, HashText(target_text));
 }
 
-// What the stage would run or load that is not ours or the system's.
+// What the stage would run, load or set that is not ours or the system's.
 Reason ForeignCode(const Flags& words) {
-  const Tool* tool = words.empty() ? nullptr : ToolNamedBy(words);
+  const Tool* tool = ToolNamedBy(words);
   if (tool == nullptr) return std::nullopt;
+  if (WithoutVariables(words).size() != words.size()) return "set the variable " + words[0];
   if (IsBackEnd(MakeStage(*tool))) {
     const std::string all = Join(words, " ");
-    return all.ends_with(".json") ? Reason("load the driver " + all) : std::nullopt;
+    if (all.contains(kViaFlag)) return "run the command of " + all;
+    return all.contains(".json") ? Reason("load the driver " + all) : std::nullopt;
   }
   const bool is_built_in =
       IsBuiltIn(*tool) && (words[0] == tool->facts().name || words[0] == tool->facts().program);

@@ -1,5 +1,6 @@
 // People pass findings around, and each names its target. Such a text may name built-in tools and
-// devices freely. Anything that runs or loads other code needs the word of this user.
+// devices freely. Anything that runs or loads other code, or sets a variable, needs the word of
+// this user.
 
 #ifndef TARGETS_TRUST_H_
 #define TARGETS_TRUST_H_

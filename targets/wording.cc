@@ -4,6 +4,7 @@
 #include <ranges>
 #include <regex>
 
+#include "cases/strings.h"
 #include "cases/text.h"
 
 namespace sieve {
@@ -70,6 +71,13 @@ std::string NormalizeMessage(std::string_view message, const Rewrites& own) {
     if (!line.empty()) return line.substr(0, kMaxNormalized);
   }
   return "";
+}
+
+uint32_t NumberBeforeDot(std::string_view version) {
+  static const std::regex kNumber(R"((\d+)\.\d)");
+  const std::string line(LineOf(version));
+  std::smatch match;
+  return std::regex_search(line, match, kNumber) ? ParseUnsigned(match.str(1)).value_or(0) : 0;
 }
 
 bool IsUsageError(std::string_view printed) {

@@ -3,6 +3,7 @@
 #ifndef TARGETS_WORDING_H_
 #define TARGETS_WORDING_H_
 
+#include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -42,6 +43,10 @@ class Rewrites {
 // The first line that says something, without ids, names, numbers and paths. `own` are the rewrites
 // of the tool that printed it.
 std::string NormalizeMessage(std::string_view message, const Rewrites& own = {});
+
+// The first number that a dot follows, which in most versions is the major one. Zero if there is
+// none.
+uint32_t NumberBeforeDot(std::string_view version);
 
 // What most programs print when their command line is wrong.
 bool IsUsageError(std::string_view printed);

@@ -6,7 +6,7 @@
 #include "cases/text.h"
 #include "targets/diagnosis.h"
 #include "targets/process/programs.h"
-#include "targets/process/worker_process.h"
+#include "targets/process/remote_worker.h"
 #include "targets/target.h"
 
 namespace sieve {
@@ -58,6 +58,7 @@ StageResult Interpret(const Stage& given, const Stage& complete, const Artifact&
     output.set_language(tool.Gives(complete).language);
     *output.mutable_environment() = input.environment();
     output.set_entry_point(input.entry_point());
+    output.set_is_translated(output.language() != Artifact::SPIRV);
     if (const Reason limit = tool.ReadOutput(complete, input, output)) {
       result.set_status(StageResult::UNSUPPORTED);
       result.set_message(*limit);
@@ -75,6 +76,21 @@ StageResult Interpret(const Stage& given, const Stage& complete, const Artifact&
                            Join(complete.flags(), " "), SplitAt(result.message(), '\n').front()));
 }
 
+// Stages with the same key share a worker.
+Flags WorkerKey(const Stage& stage, Flags command) {
+  command.append_range(stage.variables());
+  for (const std::string_view flag : {kViaFlag, kWorkerFlag})
+    command.push_back(IsDriver(stage) ? FlagValue(stage, flag).value_or("") : "");
+  return command;
+}
+
+std::unique_ptr<Worker> MakeWorker(const Stage& stage, Flags command) {
+  command[0] = CompanionPath("targets", command[0]);
+  if (IsDriver(stage) && HasFlag(stage, kViaFlag))
+    return std::make_unique<RemoteWorker>(stage, command);
+  return std::make_unique<WorkerProcess>(WithVariables(stage.variables(), std::move(command)));
+}
+
 }  // namespace
 
 Workers::Workers(const WorkerOptions& options) : options_(options) {}
@@ -83,9 +99,10 @@ Workers::Workers(Workers&&) noexcept = default;
 
 Workers::~Workers() = default;
 
-Response Workers::Ask(const Flags& command, const Request& request, double seconds) {
-  std::unique_ptr<WorkerProcess>& process = processes_[command];
-  if (!process) process = std::make_unique<WorkerProcess>(command);
+Response Workers::Ask(const Stage& stage, const Flags& command, const Request& request,
+                      double seconds) {
+  std::unique_ptr<Worker>& process = processes_[WorkerKey(stage, command)];
+  if (!process) process = MakeWorker(stage, command);
   Response response = process->Ask(request, {seconds, options_.memory_bytes, options_.should_stop});
   time_.under_test += response.result().cpu_seconds();
   return response;
@@ -104,7 +121,8 @@ Response Workers::AskCompiler(const Request& request) {
     return response;
   }
   if (options_.compilers != nullptr) return options_.compilers(request);
-  return Ask({std::string(facts.worker), std::string(facts.is_slow_to_start ? facts.name : "")},
+  return Ask(stage,
+             {std::string(facts.worker), std::string(facts.is_slow_to_start ? facts.name : "")},
              request, seconds);
 }
 
@@ -136,10 +154,15 @@ std::string Workers::Version(const Stage& stage) {
     return result.status() == StageResult::OK ? result.message() : "";
   }
   if (stage.program().empty() || tool.facts().version_flag.empty()) return {};
-  const std::string printed = PrintedBy({stage.program(), std::string(tool.facts().version_flag)},
-                                        {options_.compiler_seconds, options_.memory_bytes});
+  const std::string printed = Printed(stage, tool.facts().version_flag);
+  if (IsUsageError(printed)) return {};
   const std::string_view text = Trim(printed);
   return std::string(text.substr(0, std::min<size_t>(text.find('\n'), 200)));
+}
+
+std::string Workers::Printed(const Stage& stage, std::string_view flag) const {
+  return PrintedBy(WithVariables(stage.variables(), {stage.program(), std::string(flag)}),
+                   {options_.compiler_seconds, options_.memory_bytes});
 }
 
 Result<Flags> Workers::ExpandPasses(const Stage& stage) {
@@ -155,9 +178,7 @@ Result<Flags> Workers::ExpandPasses(const Stage& stage) {
       request.set_pass_names(true);
       passes.assign_range(AskCompiler(request).passes());
     } else {
-      passes = tool.PassesInHelp(PrintedBy({stage.program(), "--help"},
-                                           {options_.compiler_seconds, options_.memory_bytes}),
-                                 word);
+      passes = tool.PassesInHelp(Printed(stage, "--help"), word);
     }
     if (passes.empty())
       return Error(Format("{} does not say what {} stands for", StageText(stage), word));
@@ -166,20 +187,20 @@ Result<Flags> Workers::ExpandPasses(const Stage& stage) {
   return words;
 }
 
-Flags Workers::DriverCommand(const Tool& back_end, const std::string& drivers) const {
-  return {std::string(back_end.facts().worker), std::string(back_end.facts().name), drivers,
+Flags Workers::DriverCommand(const Stage& back_end, const std::string& drivers) const {
+  return {std::string(ToolOf(back_end).facts().worker), back_end.tool(), drivers,
           options_.validate_vulkan ? "validate" : "plain"};
 }
 
-Response Workers::AskDriver(const Tool& back_end, const std::string& drivers,
+Response Workers::AskDriver(const Stage& back_end, const std::string& drivers,
                             const Request& request) {
   if (options_.driver != nullptr) return options_.driver(request);
   const double factor = options_.is_limit_fixed ? 1 : TimeFactor(request.test_case());
-  return Ask(DriverCommand(back_end, drivers), request, options_.driver_seconds * factor);
+  return Ask(back_end, DriverCommand(back_end, drivers), request, options_.driver_seconds * factor);
 }
 
-void Workers::EndDriver(const Tool& back_end, const std::string& drivers) {
-  processes_.erase(DriverCommand(back_end, drivers));
+void Workers::EndDriver(const Stage& back_end, const std::string& drivers) {
+  processes_.erase(WorkerKey(back_end, DriverCommand(back_end, drivers)));
 }
 
 }  // namespace sieve

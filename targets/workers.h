@@ -16,7 +16,7 @@
 
 namespace sieve {
 
-class WorkerProcess;
+class Worker;
 
 struct WorkerOptions {
   // Time spent running or asleep, never time spent waiting for a core.
@@ -64,23 +64,27 @@ class Workers {
   // Of a compiler or a validator, in one line: "SPIRV-Tools v2026.2". Empty if it has none to give.
   std::string Version(const Stage& stage);
 
+  // What the stage's program prints for one flag.
+  std::string Printed(const Stage& stage, std::string_view flag) const;
+
   // The stage's Tool::Words, with each macro replaced by the passes that it stands for in that
   // release.
   Result<Flags> ExpandPasses(const Stage& stage);
 
-  // Asks the worker that has loaded a set of the back end's drivers (drivers/driver_sets.h).
-  Response AskDriver(const Tool& back_end, const std::string& drivers, const Request& request);
-  void EndDriver(const Tool& back_end, const std::string& drivers);
+  // Asks the worker that has loaded a set of the back end's drivers (drivers/driver_sets.h), with
+  // the stage's variables and where its flags say.
+  Response AskDriver(const Stage& back_end, const std::string& drivers, const Request& request);
+  void EndDriver(const Stage& back_end, const std::string& drivers);
 
  private:
-  Response Ask(const Flags& command, const Request& request, double seconds);
+  Response Ask(const Stage& stage, const Flags& command, const Request& request, double seconds);
   Response AskCompiler(const Request& request);
-  Flags DriverCommand(const Tool& back_end, const std::string& drivers) const;
+  Flags DriverCommand(const Stage& back_end, const std::string& drivers) const;
 
   WorkerOptions options_;
   WorkerTime time_;
-  // By their commands.
-  std::map<Flags, std::unique_ptr<WorkerProcess>> processes_;
+  // By their commands, variables and routes.
+  std::map<Flags, std::unique_ptr<Worker>> processes_;
 };
 
 }  // namespace sieve

@@ -41,8 +41,8 @@ class Driver {
   virtual ~Driver() = default;
 
   virtual std::vector<DeviceInfo> ListDevices() = 0;
-  // `device` is a place in that list.
-  virtual Outputs Run(uint32_t device, const Case& test_case) = 0;
+  // The request has a case, and its device is a place in that list.
+  virtual Outputs Run(const Request& request) = 0;
 };
 
 // With `validate`, a message from the validation layer fails the run as MISUSED.

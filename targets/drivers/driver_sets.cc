@@ -53,6 +53,8 @@ void ConfigureDrivers() {
   setenv("__EGL_VENDOR_LIBRARY_DIRS", vendors.c_str(), 0);
 }
 
+path BundledLavapipe() { return BundledShare() / "vulkan/icd.d/lvp_icd.x86_64.json"; }
+
 std::string SwiftShaderManifest() {
   for (const char* folder : {"/usr/lib/chromium", "/usr/lib/chromium-browser",
                              "/usr/lib64/chromium-browser", "/opt/google/chrome"}) {
@@ -86,7 +88,7 @@ void SelectVulkanDrivers(const std::string& set) {
     SetVariable("XDG_DATA_DIRS", Format("{}:/usr/local/share:/usr/share:{}",
                                         Variable("XDG_DATA_DIRS", "/usr/share"), kNvidiaShare));
   } else if (set == kBundledDrivers) {
-    SetVariable("VK_DRIVER_FILES", BundledShare() / "vulkan/icd.d/lvp_icd.x86_64.json");
+    SetVariable("VK_DRIVER_FILES", BundledLavapipe());
   } else {
     SetVariable("VK_DRIVER_FILES", set == kSwiftShader ? SwiftShaderManifest() : set);
   }
@@ -99,6 +101,8 @@ void SelectGlDrivers(const std::string& set) {
   } else if (set == kBundledDrivers) {
     SetVariable("__EGL_VENDOR_LIBRARY_FILENAMES",
                 BundledShare() / "glvnd/egl_vendor.d/50_mesa.json");
+    // For Zink, which runs GL on a Vulkan driver.
+    setenv("VK_DRIVER_FILES", BundledLavapipe().c_str(), 0);
   } else {
     SetVariable("__EGL_VENDOR_LIBRARY_FILENAMES", set);
     PreloadMesa(path(set).parent_path() / "../../../lib");

@@ -140,14 +140,15 @@ class GlDriver : public Driver {
     return devices;
   }
 
-  Outputs Run(uint32_t device, const Case& test_case) override {
+  Outputs Run(const Request& request) override {
+    const uint32_t device = request.device();
     if (device >= Contexts().size())
       throw DriverFailure{StageResult::MISUSED, "the device is gone"};
     contexts_[device].MakeCurrent();
     // An earlier case that failed may have left one.
     SIEVE_GL(GetError)();
-    GlExecutor executor(contexts_[device], test_case);
-    return RunCommands(test_case, executor);
+    GlExecutor executor(contexts_[device], request.test_case());
+    return request.compile_only() ? Outputs() : RunCommands(request.test_case(), executor);
   }
 
  private:

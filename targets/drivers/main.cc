@@ -8,8 +8,10 @@
 #include "targets/drivers/driver.h"
 #include "targets/drivers/driver_sets.h"
 #include "targets/process/channel.h"
+#include "targets/process/relay.h"
 
 int main(int count, char** arguments) {
+  if (count == 2 && arguments[1] == sieve::kRelayFlag) return sieve::ServeAsRelay();
   if (count != 4) {
     std::fputs("This program is started by spirv-sieve, and does nothing by itself.\n", stderr);
     return 2;

@@ -113,11 +113,14 @@ class Instance {
 
   const std::vector<PhysicalDevice>& physical() const { return physical_; }
 
-  Outputs Run(uint32_t number, const Case& test_case) {
+  Outputs Run(const Request& request) {
+    const uint32_t number = request.device();
+    const Case& test_case = request.test_case();
     if (number >= physical_.size()) throw DriverFailure{StageResult::MISUSED, "the device is gone"};
     messages_.printed.clear();
     messages_.printed_is_whole = true;
-    Outputs outputs = RunOn(DeviceFor(physical_[number], test_case), test_case);
+    Outputs outputs =
+        RunOn(DeviceFor(physical_[number], test_case), test_case, request.compile_only());
     const std::lock_guard lock(messages_.mutex);
     const std::vector<std::string> complaints = std::exchange(messages_.complaints, {});
     if (validates_ && !complaints.empty()) {
@@ -223,9 +226,9 @@ class VulkanDriver : public Driver {
     return devices;
   }
 
-  Outputs Run(uint32_t device, const Case& test_case) override {
-    const bool prints = std::ranges::any_of(test_case.modules(), Prints);
-    Outputs outputs = InstanceFor(prints && HasLayer()).Run(device, test_case);
+  Outputs Run(const Request& request) override {
+    const bool prints = std::ranges::any_of(request.test_case().modules(), Prints);
+    Outputs outputs = InstanceFor(prints && HasLayer()).Run(request);
     if (!prints) outputs.set_printed_is_known(true);
     return outputs;
   }

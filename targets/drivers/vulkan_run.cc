@@ -222,10 +222,10 @@ class VulkanExecutor : public Executor {
 
 }  // namespace
 
-Outputs RunOn(Device& device, const Case& test_case) {
+Outputs RunOn(Device& device, const Case& test_case, bool only_compiles) {
   VulkanExecutor executor(device, test_case);
   executor.Prepare();
-  return RunCommands(test_case, executor);
+  return only_compiles ? Outputs() : RunCommands(test_case, executor);
 }
 
 }  // namespace sieve::vulkan

@@ -9,7 +9,7 @@
 namespace sieve::vulkan {
 
 // The device must have the case's needs enabled.
-Outputs RunOn(Device& device, const Case& test_case);
+Outputs RunOn(Device& device, const Case& test_case, bool only_compiles);
 
 }  // namespace sieve::vulkan
 

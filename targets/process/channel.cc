@@ -23,7 +23,8 @@ constexpr int64_t kMaxGrowthKibibytes = 512 << 10;
 
 bool ReceiveBytes(int socket, char* bytes, size_t size, const AwaitSocket& await) {
   while (size != 0) {
-    const ssize_t count = recv(socket, bytes, size, await ? MSG_DONTWAIT : 0);
+    const ssize_t count =
+        await ? recv(socket, bytes, size, MSG_DONTWAIT) : read(socket, bytes, size);
     if (count > 0) {
       bytes += count;
       size -= count;
@@ -78,8 +79,9 @@ bool SendMessage(int socket, const google::protobuf::MessageLite& message,
   const uint32_t size = frame.size() - sizeof(size);
   std::memcpy(frame.data(), &size, sizeof(size));
   for (std::string_view rest = frame; !rest.empty();) {
-    const ssize_t count =
-        send(socket, rest.data(), rest.size(), MSG_NOSIGNAL | (await ? MSG_DONTWAIT : 0));
+    const ssize_t count = await
+                              ? send(socket, rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT)
+                              : write(socket, rest.data(), rest.size());
     if (count >= 0) {
       rest.remove_prefix(count);
     } else if (errno != EINTR && (errno != EAGAIN || !await(POLLOUT))) {
@@ -87,6 +89,15 @@ bool SendMessage(int socket, const google::protobuf::MessageLite& message,
     }
   }
   return true;
+}
+
+std::optional<std::string> ReceiveLine(int socket, const AwaitSocket& await) {
+  constexpr size_t kLongestLine = 4096;
+  std::string line;
+  for (char letter = 0; ReceiveBytes(socket, &letter, 1, await); line += letter) {
+    if (letter == '\n' || line.size() == kLongestLine) return line;
+  }
+  return std::nullopt;
 }
 
 bool ReceiveMessage(int socket, google::protobuf::MessageLite& message, const AwaitSocket& await) {

@@ -86,7 +86,8 @@ StageResult RunProgram(const Stage& stage, const Artifact& input, const ProcessL
   } else if (const int error = Store(input_path, input.bytes()); error != 0) {
     return CannotWrite(input_path, error);
   }
-  const auto process = RunToEnd(StockCommand(stage, input_path, output_path), limits);
+  const auto process = RunToEnd(
+      WithVariables(stage.variables(), StockCommand(stage, input_path, output_path)), limits);
   if (!process) return MakeResult(StageResult::MISUSED, process.error());
   StageResult result = Diagnose(**process, output_path);
   // Many programs do not check that their output was written, and exit with 0.

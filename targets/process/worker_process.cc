@@ -10,9 +10,17 @@
 
 #include "cases/text.h"
 #include "targets/diagnosis.h"
-#include "targets/process/channel.h"
 
 namespace sieve {
+namespace {
+
+StageResult WhySilent(const Process& process) {
+  if (std::optional<StageResult> failure = process.Failure()) return *std::move(failure);
+  if (process.DidNotLoad()) return MakeResult(StageResult::MISUSED, process.printed());
+  return DiagnoseCrash(Format("Exit with status {}", process.exit_code()), process.printed());
+}
+
+}  // namespace
 
 std::string CompanionPath(std::string_view package, std::string_view name) {
   std::error_code ignored;
@@ -26,64 +34,62 @@ std::string CompanionPath(std::string_view package, std::string_view name) {
   return std::filesystem::exists(in_runfiles, ignored) ? in_runfiles : beside;
 }
 
-WorkerProcess::WorkerProcess(std::vector<std::string> command) : command_(std::move(command)) {
-  command_[0] = CompanionPath("targets", command_[0]);
-}
-
-Response WorkerProcess::Ask(const Request& request, const ProcessLimits& limits) {
-  const AwaitSocket await = [&](int16_t events) { return process_->Await(socket_, events); };
-  Response response;
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    if (const Result<> started = Start(); !started) {
-      *response.mutable_result() = MakeResult(StageResult::MISUSED, started.error());
-      break;
-    }
-    process_->BeginTask(limits);
-    if (SendMessage(socket_, request, await) && ReceiveMessage(socket_, response, await)) {
-      reported_seconds_ += response.result().cpu_seconds();
-      if (response.is_spent()) Stop();
-      break;
-    }
-    process_->AwaitEnd();
-    response.Clear();
-    *response.mutable_result() = WhySilent();
-    response.mutable_result()->set_cpu_seconds(process_->cpu_seconds() - reported_seconds_);
-    const bool proves_nothing = process_->WasKilledFromOutside();
-    Stop();
-    if (!proves_nothing) break;
-  }
-  return response;
-}
-
-Result<> WorkerProcess::Start() {
-  if (process_) return {};
+Result<std::unique_ptr<Connection>> Connection::Open(const std::vector<std::string>& command) {
   std::array<int, 2> ends = {};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     return Error(Format("cannot make a socket for a worker: {}", strerrordesc_np(errno)));
   }
-  Result<std::unique_ptr<Process>> started = Process::Start(command_, ends[1]);
+  std::unique_ptr<Connection> connection(new Connection(ends[0]));
+  Result<std::unique_ptr<Process>> started = Process::Start(command, ends[1]);
   close(ends[1]);
-  socket_ = ends[0];
-  if (!started) {
-    Stop();
-    return Error(started.error());
-  }
-  process_ = *std::move(started);
-  return {};
+  if (!started) return Error(started.error());
+  connection->process_ = *std::move(started);
+  return connection;
 }
 
-void WorkerProcess::Stop() {
+Connection::~Connection() {
   process_.reset();
-  reported_seconds_ = 0;
-  if (socket_ >= 0) close(std::exchange(socket_, -1));
+  close(socket_);
 }
 
-StageResult WorkerProcess::WhySilent() const {
-  if (std::optional<StageResult> failure = process_->Failure()) return *std::move(failure);
-  if (process_->DidNotLoad()) {
-    return MakeResult(StageResult::MISUSED, process_->printed());
+bool Connection::Send(const google::protobuf::MessageLite& message) {
+  return SendMessage(socket_, message, await_);
+}
+
+bool Connection::Receive(google::protobuf::MessageLite& message) {
+  return ReceiveMessage(socket_, message, await_);
+}
+
+std::optional<std::string> Connection::ReceiveLine() { return sieve::ReceiveLine(socket_, await_); }
+
+Response WorkerProcess::Ask(const Request& request, const ProcessLimits& limits) {
+  Response response;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (!connection_) {
+      Result<std::unique_ptr<Connection>> opened = Connection::Open(command_);
+      if (!opened) {
+        *response.mutable_result() = MakeResult(StageResult::MISUSED, opened.error());
+        break;
+      }
+      connection_ = *std::move(opened);
+      reported_seconds_ = 0;
+    }
+    Process& process = connection_->process();
+    process.BeginTask(limits);
+    if (connection_->Send(request) && connection_->Receive(response)) {
+      reported_seconds_ += response.result().cpu_seconds();
+      if (response.is_spent()) connection_.reset();
+      break;
+    }
+    process.AwaitEnd();
+    response.Clear();
+    *response.mutable_result() = WhySilent(process);
+    response.mutable_result()->set_cpu_seconds(process.cpu_seconds() - reported_seconds_);
+    const bool proves_nothing = process.WasKilledFromOutside();
+    connection_.reset();
+    if (!proves_nothing) break;
   }
-  return DiagnoseCrash(Format("Exit with status {}", process_->exit_code()), process_->printed());
+  return response;
 }
 
 }  // namespace sieve

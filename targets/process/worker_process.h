@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "targets/process/channel.h"
 #include "targets/process/process.h"
 
 namespace sieve {
@@ -14,25 +15,49 @@ namespace sieve {
 // A file that comes with the program: beside it, or in that package of its Bazel runfiles.
 std::string CompanionPath(std::string_view package, std::string_view name);
 
-class WorkerProcess {
+// A process, and the socket that is its kChannelDescriptor.
+class Connection {
  public:
-  // The first word is the file name of one of our worker programs.
-  explicit WorkerProcess(std::vector<std::string> command);
-  ~WorkerProcess() { Stop(); }
+  static Result<std::unique_ptr<Connection>> Open(const std::vector<std::string>& command);
+  Connection(const Connection&) = delete;
+  ~Connection();
 
-  // If the worker gives no response, the result says why.
-  Response Ask(const Request& request, const ProcessLimits& limits);
+  Process& process() { return *process_; }
+
+  // These fail once the process ends or breaks the limits of its task.
+  bool Send(const google::protobuf::MessageLite& message);
+  bool Receive(google::protobuf::MessageLite& message);
+  std::optional<std::string> ReceiveLine();
 
  private:
-  Result<> Start();
-  void Stop();
-  StageResult WhySilent() const;
+  explicit Connection(int socket) : socket_(socket) {}
 
-  std::vector<std::string> command_;
+  int socket_;
   std::unique_ptr<Process> process_;
+  AwaitSocket await_ = [this](int16_t events) { return process_->Await(socket_, events); };
+};
+
+class Worker {
+ public:
+  virtual ~Worker() = default;
+
+  // If the worker gives no response, the result says why.
+  virtual Response Ask(const Request& request, const ProcessLimits& limits) = 0;
+};
+
+// One on this machine.
+class WorkerProcess : public Worker {
+ public:
+  // The first word is a path.
+  explicit WorkerProcess(std::vector<std::string> command) : command_(std::move(command)) {}
+
+  Response Ask(const Request& request, const ProcessLimits& limits) override;
+
+ private:
+  std::vector<std::string> command_;
+  std::unique_ptr<Connection> connection_;
   // The CPU time of the answers so far. A worker that dies is charged with the rest.
   double reported_seconds_ = 0;
-  int socket_ = -1;
 };
 
 }  // namespace sieve

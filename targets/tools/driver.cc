@@ -7,6 +7,13 @@
 
 namespace sieve::tools {
 
+// Only Mesa's version tells: "Mesa 22.3.6".
+uint32_t DriverTool::ReleaseYear(std::string_view said) const {
+  const size_t mesa = said.rfind("Mesa ");
+  const uint32_t major = mesa != std::string_view::npos ? NumberBeforeDot(said.substr(mesa)) : 0;
+  return major != 0 ? 2000 + major : 0;
+}
+
 Reason DriverTool::WhyUnsupported(const Stage& /*stage*/, const Case& /*input*/,
                                   const Module& module) const {
   const Index index(module);

@@ -11,6 +11,8 @@ class DriverTool : public Tool {
  public:
   using Tool::Tool;
 
+  uint32_t ReleaseYear(std::string_view said) const override;
+
   // A case cannot hold what some modules need, so a driver would read garbage.
   Reason WhyUnsupported(const Stage& stage, const Case& input, const Module& module) const override;
 };

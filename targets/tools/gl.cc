@@ -58,6 +58,9 @@ class GlTool : public DriverTool {
   const Rewrites& rewrites() const override {
     static const Rewrites kRewrites = {
         {R"(^(\w+ info|-+)$)", ""},
+        {R"(^[\d:]*\(\d+\): (preprocessor error).*)", "$1"},
+        {R"(^.*(no matching function|type error in array constructor|type mismatch in constructor).*)",
+         "$1"},
         {R"(^[\d:]*\(\d+\) ?: (fatal )?error( C\d+)?: )", ""},
         {R"(^.*(wrong operand type|cannot convert|non-convertible|[Tt]ype.* (does not|must) match).*)",
          "types do not match"},

@@ -6,6 +6,9 @@
 #include "targets/tool.h"
 
 namespace sieve::tools {
+
+const Tool& GlslangHlsl();
+
 namespace {
 
 // The API that glslang's flags name, if they name one.
@@ -47,6 +50,19 @@ class GlslangTool : public Tool {
               .worker = "sieve-compiler-worker",
               .is_slow_to_start = true,
               .lines_flag = "-g"}) {}
+
+  std::optional<Stage> Taking(Stage stage, Artifact::Language language) const override {
+    if (language != Artifact::HLSL) return Tool::Taking(std::move(stage), language);
+    stage.set_tool(std::string(GlslangHlsl().facts().name));
+    return stage;
+  }
+
+  // "Glslang Version: 11:12.0.0", or "glslang 16.6.0".
+  uint32_t ReleaseYear(std::string_view said) const override {
+    const uint32_t major = NumberBeforeDot(said);
+    if (major == 0) return 0;
+    return major <= 11 ? 2022 : major <= 13 ? 2023 : major == 14 ? 2024 : 2025;
+  }
 
   void CompleteFlags(Stage& stage, const Artifact& input) const override {
     const Environment& environment = input.environment();
@@ -135,6 +151,7 @@ class GlslangTool : public Tool {
         {R"(^.*(Reserved word|unexpected (?!IDENTIFIER|LEFT|RIGHT|SEMI|EQUAL|COMMA|DOT)\w).*)",
          "a keyword is out of place"},
         {R"(, expecting .*)", ""},
+        {R"((must be constant) .*)", "$1"},
         {R"(: no operation .*| \(or there.*)", ""},
         {R"(^'[^']*' ?: *(?=\w))", ""},
         {R"(\b_\d\w*)", "ID"},

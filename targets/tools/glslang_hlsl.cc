@@ -1,9 +1,10 @@
-// glslang's front end for HLSL, for cases that are written in it.
+// glslang's front end for HLSL, for cases that are written in it and for a translator's text.
 
 #include <regex>
 #include <set>
 
 #include "targets/tool.h"
+#include "targets/traits.h"
 
 namespace sieve::tools {
 
@@ -43,18 +44,33 @@ class GlslangHlslTool : public Tool {
               .version_flag = Glslang().facts().version_flag,
               .worker = Glslang().facts().worker,
               .is_slow_to_start = true,
-              .is_only_for_source = true}) {}
+              .is_only_for_source = true,
+              .is_partial = true}) {}
 
   void CompleteFlags(Stage& stage, const Artifact& input) const override {
     Glslang().CompleteFlags(stage, input);
     AddUnlessPresent(stage, "-D");
     AddUnlessPresent(stage, "--auto-map-bindings");
     AddUnlessPresent(stage, "-e", EntryPointOf(input.bytes()));
+    // Or it would run spirv-opt, whose faults would pass for the translator's.
+    if (input.is_translated()) return AddUnlessPresent(stage, "-Od");
     if (!RegistersMayClash(input.bytes())) return;
     AddUnlessPresent(stage, "--hlsl-iomap");
     AddUnlessPresent(stage, "--shift-texture-binding", "100");
     AddUnlessPresent(stage, "--shift-uav-binding", "200");
     AddUnlessPresent(stage, "--shift-sampler-binding", "300");
+  }
+
+  const Intake* IntakeOf(const Stage& /*stage*/) const override {
+    static const Intake kIntake = [] {
+      // It gives % and fmod the sign of the divisor, and compares buffers' words as unsigned.
+      Intake intake = {.refused =
+                           NamesIn({"OpSRem OpSMod OpFRem OpFMod OpAtomicSMin OpAtomicSMax"})};
+      intake.refused.insert({"Capability Int64", "Capability Float64", "Capability Int16",
+                             "Capability Float16", "Ldexp"});
+      return intake;
+    }();
+    return &kIntake;
   }
 
   StageResult::Status ReadRefusal(const Stage& stage, std::string_view printed) const override {
@@ -64,6 +80,8 @@ class GlslangHlslTool : public Tool {
   Reason ReadOutput(const Stage& stage, const Artifact& input, Artifact& output) const override {
     return Glslang().ReadOutput(stage, input, output);
   }
+
+  uint32_t ReleaseYear(std::string_view said) const override { return Glslang().ReleaseYear(said); }
 
   SourceComplaint ReadComplaint(std::string_view message) const override {
     return Glslang().ReadComplaint(message);

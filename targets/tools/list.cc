@@ -9,6 +9,7 @@ namespace sieve {
   TOOL(SpirvCross)        \
   TOOL(Glslang)           \
   TOOL(GlslangHlsl)       \
+  TOOL(Tint)              \
   TOOL(SpirvVal)          \
   TOOL(SpirvAs)           \
   TOOL(Zig)               \

@@ -1,7 +1,6 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
-#include <array>
 
 #include "cases/case.h"
 #include "cases/grammar.h"
@@ -9,68 +8,44 @@
 #include "cases/text.h"
 #include "targets/entry_point.h"
 #include "targets/tool.h"
+#include "targets/traits.h"
 
 namespace sieve::tools {
 namespace {
 
+// From this year on, a release has kRecentCapabilities.
+constexpr uint32_t kRecentYear = 2026;
+
 // What SPIRV-Cross of SDK 1.3.239 translates in compute shaders. It passes over instructions that
 // it does not know, and fails later in ways that look like faults.
-constexpr auto kCapabilities =
-    std::to_array<std::string_view>({"Matrix",
-                                     "Shader",
-                                     "Float16",
-                                     "Float64",
-                                     "Int8",
-                                     "Int16",
-                                     "Int64",
-                                     "Int64Atomics",
-                                     "Int64ImageEXT",
-                                     "AtomicFloat32AddEXT",
-                                     "AtomicFloat64AddEXT",
+constexpr std::string_view kCapabilities =
+    "Matrix Shader Float16 Float64 Int8 Int16 Int64 Int64Atomics Int64ImageEXT AtomicFloat32AddEXT "
+    "AtomicFloat64AddEXT StorageBuffer16BitAccess UniformAndStorageBuffer16BitAccess "
+    "StoragePushConstant16 StorageBuffer8BitAccess UniformAndStorageBuffer8BitAccess "
+    "StoragePushConstant8 Image1D Sampled1D ImageBuffer SampledBuffer ImageCubeArray "
+    "SampledCubeArray ImageMSArray StorageImageMultisample ImageQuery ImageGatherExtended "
+    "StorageImageExtendedFormats StorageImageReadWithoutFormat StorageImageWriteWithoutFormat "
+    "UniformBufferArrayDynamicIndexing SampledImageArrayDynamicIndexing "
+    "StorageBufferArrayDynamicIndexing StorageImageArrayDynamicIndexing "
+    "UniformTexelBufferArrayDynamicIndexing StorageTexelBufferArrayDynamicIndexing GroupNonUniform "
+    "GroupNonUniformVote GroupNonUniformArithmetic GroupNonUniformBallot GroupNonUniformShuffle "
+    "GroupNonUniformShuffleRelative GroupNonUniformClustered GroupNonUniformQuad SubgroupBallotKHR "
+    "SubgroupVoteKHR DeviceGroup";
 
-                                     "StorageBuffer16BitAccess",
-                                     "UniformAndStorageBuffer16BitAccess",
-                                     "StoragePushConstant16",
-                                     "StorageBuffer8BitAccess",
-                                     "UniformAndStorageBuffer8BitAccess",
-                                     "StoragePushConstant8",
-                                     "Image1D",
-                                     "Sampled1D",
-                                     "ImageBuffer",
-                                     "SampledBuffer",
-                                     "ImageCubeArray",
-                                     "SampledCubeArray",
-                                     "ImageMSArray",
-                                     "StorageImageMultisample",
-                                     "ImageQuery",
-                                     "ImageGatherExtended",
-                                     "StorageImageExtendedFormats",
-                                     "StorageImageReadWithoutFormat",
-                                     "StorageImageWriteWithoutFormat",
-                                     "UniformBufferArrayDynamicIndexing",
-                                     "SampledImageArrayDynamicIndexing",
-                                     "StorageBufferArrayDynamicIndexing",
-                                     "StorageImageArrayDynamicIndexing",
-                                     "UniformTexelBufferArrayDynamicIndexing",
-                                     "StorageTexelBufferArrayDynamicIndexing",
-                                     "GroupNonUniform",
-                                     "GroupNonUniformVote",
-                                     "GroupNonUniformArithmetic",
-                                     "GroupNonUniformBallot",
-                                     "GroupNonUniformShuffle",
-                                     "GroupNonUniformShuffleRelative",
-                                     "GroupNonUniformClustered",
-                                     "GroupNonUniformQuad",
-                                     "SubgroupBallotKHR",
-                                     "SubgroupVoteKHR",
-                                     "DeviceGroup"});
+// What SDK 1.4.357 adds in GLSL for Vulkan.
+constexpr std::string_view kRecentCapabilities =
+    "PhysicalStorageBufferAddresses RuntimeDescriptorArray ShaderNonUniform "
+    "UniformBufferArrayNonUniformIndexing SampledImageArrayNonUniformIndexing "
+    "StorageBufferArrayNonUniformIndexing StorageImageArrayNonUniformIndexing "
+    "GroupNonUniformRotateKHR DotProduct DotProductInputAll DotProductInput4x8Bit "
+    "DotProductInput4x8BitPacked CooperativeMatrixKHR VulkanMemoryModel";
 
-// HLSL and MSL are checked only for crashes, so there these need not keep their meaning.
-constexpr auto kCapabilitiesBeyondGlsl = std::to_array<std::string_view>(
-    {"VariablePointers", "VariablePointersStorageBuffer", "PhysicalStorageBufferAddresses",
-     "VulkanMemoryModel", "VulkanMemoryModelDeviceScope", "DenormPreserve", "DenormFlushToZero",
-     "SignedZeroInfNanPreserve", "RoundingModeRTE", "RoundingModeRTZ", "RuntimeDescriptorArray",
-     "ShaderNonUniform"});
+// MSL is checked only for crashes, so there these need not keep their meaning.
+constexpr std::string_view kCapabilitiesInMsl =
+    "VariablePointers VariablePointersStorageBuffer PhysicalStorageBufferAddresses "
+    "VulkanMemoryModel VulkanMemoryModelDeviceScope DenormPreserve DenormFlushToZero "
+    "SignedZeroInfNanPreserve RoundingModeRTE RoundingModeRTZ RuntimeDescriptorArray "
+    "ShaderNonUniform";
 
 std::optional<uint32_t> StatedVersion(const Stage& stage) {
   return FlagValue(stage, "--version").and_then(ParseUnsigned);
@@ -92,6 +67,14 @@ bool HasDecoration(const Module& module, uint32_t decoration) {
   return AnyInPreamble(module, spv::OpDecorate, 1, decoration);
 }
 
+// Of an atomic minimum or maximum, against its memory.
+bool IsOfOtherSignedness(const Index& index, const Instruction& instruction) {
+  const uint32_t opcode = instruction.opcode();
+  return opcode >= spv::OpAtomicSMin && opcode <= spv::OpAtomicUMax &&
+         index.ShapeOf(instruction.type()).is_signed !=
+             (opcode == spv::OpAtomicSMin || opcode == spv::OpAtomicSMax);
+}
+
 Reason WhyNotGlslInstructions(const Module& module) {
   const Index index(module);
   Reason reason;
@@ -101,9 +84,7 @@ Reason WhyNotGlslInstructions(const Module& module) {
         index.ShapeOf(index.TypeOf(Word(instruction, 0))).width != 32) {
       reason = Format("GLSL has {} only for 32 bits", OpcodeName(opcode));
     }
-    if (opcode >= spv::OpAtomicSMin && opcode <= spv::OpAtomicUMax &&
-        index.ShapeOf(instruction.type()).is_signed !=
-            (opcode == spv::OpAtomicSMin || opcode == spv::OpAtomicSMax)) {
+    if (IsOfOtherSignedness(index, instruction)) {
       reason = Format("GLSL has no {} on memory of the other signedness", OpcodeName(opcode));
     }
     if (opcode == spv::OpExtInst && Word(instruction, 1) == GLSLstd450Ldexp &&
@@ -118,6 +99,23 @@ Reason WhyNotGlslInstructions(const Module& module) {
       reason = "a GLSL compute shader has no inputs or outputs of its own";
     }
   });
+  return reason;
+}
+
+Reason WhyNotHlsl(const Stage& stage, const Module& module) {
+  const Index index(module);
+  Reason reason;
+  ForEachInstruction(module, [&](const Instruction& instruction) {
+    const bool is_number =
+        instruction.opcode() == spv::OpTypeInt || instruction.opcode() == spv::OpTypeFloat;
+    if (is_number && Word(instruction, 0) == 16 && !HasFlag(stage, "--hlsl-enable-16bit-types"))
+      reason = "without --hlsl-enable-16bit-types, a 16-bit type may be wider in HLSL";
+    if (IsOfOtherSignedness(index, instruction))
+      reason = Format("HLSL has no {} on memory of the other signedness",
+                      OpcodeName(instruction.opcode()));
+  });
+  if (HasFlag(stage, "--relax-nan-checks"))
+    return "--relax-nan-checks does not keep a module's meaning";
   return reason;
 }
 
@@ -159,6 +157,7 @@ class SpirvCrossTool : public Tool {
   SpirvCrossTool()
       : Tool({.name = "spirv-cross",
               .version_flag = "--revision",
+              .dating_flag = "--help-all",
               .worker = "sieve-compiler-worker"}) {}
 
   Dialect Gives(const Stage& stage) const override {
@@ -173,6 +172,10 @@ class SpirvCrossTool : public Tool {
   }
 
   std::optional<Stage> Giving(Stage stage, const Dialect& dialect) const override {
+    if (dialect.language == Artifact::HLSL || dialect.language == Artifact::MSL) {
+      AddUnlessPresent(stage, dialect.language == Artifact::HLSL ? "--hlsl" : "--msl");
+      return stage;
+    }
     if (dialect.language != Artifact::GLSL) return std::nullopt;
     if (dialect.api == VULKAN && !HasFlag(stage, "-V"))
       AddUnlessPresent(stage, "--vulkan-semantics");
@@ -182,15 +185,12 @@ class SpirvCrossTool : public Tool {
     return stage;
   }
 
-  // HLSL and MSL number their resources in other ways, and are checked only for crashes.
-  bool GivesRunnableText(const Stage& stage) const override {
-    return Gives(stage).language == Artifact::GLSL;
-  }
-
   void CompleteFlags(Stage& stage, const Artifact& input) const override {
     const Dialect dialect = Gives(stage);
     if (dialect.language == Artifact::HLSL) {
-      AddUnlessPresent(stage, "--shader-model", "62");
+      // From 6.2 on, loads and stores are templates, which glslang lacks.
+      AddUnlessPresent(stage, "--shader-model",
+                       HasFlag(stage, "--hlsl-enable-16bit-types") ? "62" : "60");
     } else if (dialect.language == Artifact::MSL) {
       AddUnlessPresent(stage, "--msl-version", "20300");
     } else {
@@ -217,19 +217,49 @@ class SpirvCrossTool : public Tool {
     return arguments;
   }
 
+  const Intake* IntakeOf(const Stage& stage) const override {
+    static const Intake kOld = {.capabilities = NamesIn({kCapabilities})};
+    static const Intake kRecent = {.capabilities = NamesIn({kCapabilities, kRecentCapabilities})};
+    static const Intake kMsl = {.capabilities = NamesIn({kCapabilities, kCapabilitiesInMsl})};
+    const Dialect dialect = Gives(stage);
+    // HLSL cannot say how floats round, or that lanes reconverge, and has no 8-bit types.
+    static const Intake kHlsl = {.capabilities = kOld.capabilities,
+                                 .refused = {"Capability Int8", "Decoration FPRoundingMode",
+                                             "ExecutionMode MaximallyReconvergesKHR",
+                                             "ExecutionMode SubgroupUniformControlFlowKHR"}};
+    if (dialect.language == Artifact::MSL) return &kMsl;
+    if (dialect.language == Artifact::HLSL) return &kHlsl;
+    const bool may_be_vulkan = dialect.api == VULKAN || stage.flags().empty();
+    return may_be_vulkan && stage.release_year() >= kRecentYear ? &kRecent : &kOld;
+  }
+
+  // No release states its date: Debian's says "(Debian package)". The library has the version of
+  // its C interface, and the program's help has the flags that came in each year.
+  uint32_t ReleaseYear(std::string_view said) const override {
+    struct Mark {
+      uint32_t year;
+      uint32_t minor;
+      std::string_view flag;
+    };
+    constexpr std::string_view kInterface = "C interface 0.";
+    const size_t at = said.find(kInterface);
+    const uint32_t minor = at != std::string_view::npos
+                               ? ParseUnsigned(said.substr(at + kInterface.size(), 2)).value_or(0)
+                               : 0;
+    for (const Mark& mark : {Mark{2026, 69, "--msl-emulate-reversed-depth-viewport"},
+                             {2025, 65, "--msl-disable-rasterization"},
+                             {2024, 59, "--msl-force-frag-with-side-effects-execution"},
+                             {2023, 1, "--vulkan-semantics"}}) {
+      if (minor >= mark.minor || said.contains(mark.flag)) return mark.year;
+    }
+    return 0;
+  }
+
   Reason WhyUnsupported(const Stage& stage, const Case& /*input*/,
                         const Module& module) const override {
     const Dialect dialect = Gives(stage);
-    const bool is_glsl = dialect.language == Artifact::GLSL;
-    for (const Instruction& instruction : module.preamble()) {
-      if (instruction.opcode() != spv::OpCapability) continue;
-      const std::string name = grammar::OperandKind("Capability").NameOf(Word(instruction, 0));
-      if (!std::ranges::contains(kCapabilities, name) &&
-          (is_glsl || !std::ranges::contains(kCapabilitiesBeyondGlsl, name))) {
-        return Format("SPIRV-Cross does not keep the capability {}", name);
-      }
-    }
-    return is_glsl ? WhyNotGlsl(stage, dialect, module) : std::nullopt;
+    if (dialect.language == Artifact::HLSL) return WhyNotHlsl(stage, module);
+    return dialect.language == Artifact::GLSL ? WhyNotGlsl(stage, dialect, module) : std::nullopt;
   }
 
   // Its other errors, such as "Bad cast", are failures to translate what it claims to.
@@ -264,8 +294,9 @@ class SpirvCrossTool : public Tool {
     }
     const Api api = Gives(stage).api;
     Environment& environment = *output.mutable_environment();
-    // GLSL's subgroup functions need SPIR-V 1.3, whatever they were made from.
-    const uint32_t needed = SpirvVersion(text.contains("GL_KHR_shader_subgroup") ? 3 : 0);
+    // Subgroup functions need SPIR-V 1.3, whatever they were made from.
+    const uint32_t needed =
+        SpirvVersion(ContainsAny(text, {"GL_KHR_shader_subgroup", "Wave", "Quad"}) ? 3 : 0);
     if (api != VULKAN || environment.spirv_version() < needed) {
       environment.set_spirv_version(needed);
       environment.set_vulkan_minor(1);

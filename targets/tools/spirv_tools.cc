@@ -24,6 +24,11 @@ Flags SpirvToolsProgram::InputFlags(const Stage& stage) const {
   return flags;
 }
 
+// "SPIRV-Tools v2023.1".
+uint32_t SpirvToolsProgram::ReleaseYear(std::string_view said) const {
+  return said.starts_with("SPIRV-Tools v") ? NumberBeforeDot(said) : 0;
+}
+
 StageResult::Status SpirvToolsProgram::ReadRefusal(const Stage& stage,
                                                    std::string_view printed) const {
   static const Phrases kUsage = {

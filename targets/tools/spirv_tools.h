@@ -12,6 +12,7 @@ class SpirvToolsProgram : public Tool {
   using Tool::Tool;
 
   Flags InputFlags(const Stage& stage) const override;
+  uint32_t ReleaseYear(std::string_view said) const override;
   StageResult::Status ReadRefusal(const Stage& stage, std::string_view printed) const override;
   bool IsTooOld(const Stage& given, std::string_view printed) const override;
   const Rewrites& rewrites() const override;
