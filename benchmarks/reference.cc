@@ -1,6 +1,8 @@
 // Measures the reference against lavapipe, and how it grows; docs/performance.md has the figures.
 //
 //     tools/bazel run //benchmarks:reference
+//     tools/bazel run //benchmarks:reference -- products THREADS FOLDER [OTHER-SPIRV-SIEVE]
+//     tools/bazel run //benchmarks:reference -- cases THREADS FILE.sieve...
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -9,6 +11,7 @@
 #include <cstdio>
 #include <functional>
 
+#include "benchmarks/reference_sizes.h"
 #include "campaign/cpu_time.h"
 #include "campaign/round.h"
 #include "cases/text.h"
@@ -105,8 +108,27 @@ void MeasureAgainstLavapipe() {
 }  // namespace
 }  // namespace sieve
 
-int main() {
+int main(int count, char** words) {
   using sieve::Format;
+  const std::vector<std::string> arguments(words + 1, words + count);
+  const int threads = arguments.size() >= 3 ? std::atoi(arguments[1].c_str()) : 0;
+  if (threads > 0 && arguments[0] == "products") {
+    sieve::MeasureProducts(threads, arguments[2], arguments.size() > 3 ? arguments[3] : "");
+    return 0;
+  }
+  if (threads > 0 && arguments[0] == "cases") {
+    for (const std::string& path : std::span(arguments).subspan(2)) {
+      const sieve::Result<sieve::Case> read = sieve::ReadCase(path);
+      if (!read) sieve::Print(read.error());
+      if (read) sieve::MeasureThreads(path, *read, threads);
+    }
+    return 0;
+  }
+  if (!arguments.empty()) {
+    sieve::Print(
+        "usage: reference [products THREADS FOLDER [PROGRAM] | cases THREADS FILE.sieve...]");
+    return 2;
+  }
   for (const uint32_t size : {600, 2000, 6000}) {
     sieve::MeasureApart(
         Format("{} instructions", size),

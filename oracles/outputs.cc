@@ -9,6 +9,7 @@
 #include "cases/text.h"
 #include "oracles/addresses.h"
 #include "oracles/differences.h"
+#include "reference/rules.h"
 
 namespace sieve {
 namespace {
@@ -46,6 +47,11 @@ class Side {
 
 const Problem* Find(const Expected& expected, Problem::Kind kind) {
   const auto found = std::ranges::find(expected.problems, kind, &Problem::kind);
+  return found != expected.problems.end() ? &*found : nullptr;
+}
+
+const Problem* FindSample(const Expected& expected) {
+  const auto found = std::ranges::find(expected.problems, kOnlySample, &Problem::rule);
   return found != expected.problems.end() ? &*found : nullptr;
 }
 
@@ -104,12 +110,18 @@ Judgement Conclude(Judgement counted, const Expected& expected, std::string_view
                                           "no output was written, though the shader has stores")
                                : Reworded(counted, Verdict::kPass, "the case has no output");
   }
-  std::string detail = Format("compared {} of {} bytes written", counted.compared, counted.written);
+  std::string detail = Format("compared {} of {}{} bytes written", counted.compared,
+                              expected.samples.empty() ? "" : "at most ", counted.written);
   if (counted.compared * 100 < counted.written * kPercentToCompare) {
     const Problem* cause = Find(expected, kUndefinedOutput);
     if (!cause) cause = Find(expected, kOpenOutput);
     const bool has_wide =
         std::ranges::any_of(expected.uncertainties | std::views::join, &Uncertainty::is_too_wide);
+    if (const Problem* sample = FindSample(expected); sample && doubt.empty()) {
+      detail = Format("{}, and found nothing amiss in it; {}", sample->detail, detail);
+      return Reworded(counted, Verdict::kInconclusive,
+                      has_wide ? Format("{}; {}", detail, kTooWide) : detail);
+    }
     if (doubt.empty()) doubt = cause ? cause->detail : has_wide ? kTooWide : kInexactPrint;
     return Reworded(counted, Verdict::kInconclusive, Format("{}; {}", doubt, detail));
   }
@@ -357,6 +369,10 @@ Judgement JudgeCompiled(const Case& test_case, const Expected& before, const Exp
     judgement.compared = 0;
     return judgement;
   };
+  if (!undefined && !after.samples.empty() && after.samples != before.samples) {
+    return uncompared(Verdict::kInconclusive,
+                      "in the compiled module, " + FindSample(after)->detail);
+  }
   if (const Problem* fork = Find(after, kOpenPath); fork && !undefined && after.finished) {
     // The reference took one of the paths that the compiled module allows.
     const Judgement one_path =
@@ -393,7 +409,9 @@ Judgement JudgeCompiled(const Case& test_case, const Expected& before, const Exp
 }
 
 ReferenceOptions OptionsAfterCompiling(ReferenceOptions options, const Expected& before) {
-  options.step_limit = std::min((100 * before.steps) + 200'000, kMaxSteps);
+  options.step_limit =
+      before.samples.empty() ? std::min((100 * before.steps) + 200'000, kMaxSteps) : kMaxSteps;
+  options.samples = before.samples;
   return options;
 }
 

@@ -152,6 +152,7 @@ bool Machine::Atomic(const Evaluation& evaluation) {
     return false;
   }
   const uint32_t offset = Pointer::From(evaluation.In(0)).offset;
+  if (!world_.is_accessed.empty()) ListAccess(*object, offset, bytes);
   const Location location(object->storage, object->offset + offset);
   const OlderValue* older = manner.writes ? nullptr : StaleValue(location);
   Scalar old = older ? older->value : object->storage->Read(location.second, bytes, ledger_);

@@ -260,6 +260,10 @@ void Decoder::DeclareVariable(const Instruction& variable) {
     throw Unmodelled::Enumerant("StorageClass", storage_class);
   }
   program_.registers[entry.value.at] = pointer.ToScalar();
+  if (variable.opcode() == spv::OpVariable && pointer.object != shared_blocks_) {
+    program_.objects[pointer.object].smallest_scalar =
+        program_.layouts.SmallestScalarIn(pointer.layout);
+  }
 }
 
 void Decoder::DeclareInRegisters(const Instruction& variable) {

@@ -38,6 +38,20 @@ struct FloatFormat {
     }
     return FloatBits(value, 32) >> 16;
   }
+
+  // The same two without a call, for IEEE floats of 16 or 32 bits that are finite and
+  // representable. A half is a float with a shorter exponent and significand.
+  [[gnu::always_inline]] double FiniteValue(uint32_t bits) const {
+    const uint32_t sign = 1U << (width - 1);
+    const uint32_t single =
+        ((bits & sign) << (32 - width)) | ((bits & ~sign) << (width == 16 ? 13 : 0));
+    return std::bit_cast<float>(single) * (width == 16 ? 0x1p112 : 1);
+  }
+  [[gnu::always_inline]] uint32_t FiniteBits(double value) const {
+    const auto single =
+        std::bit_cast<uint32_t>(static_cast<float>(value * (width == 16 ? 0x1p-112 : 1)));
+    return (single >> 31 << (width - 1)) | ((single & INT32_MAX) >> (width == 16 ? 13 : 0));
+  }
 };
 
 // What one instruction must respect. The defaults promise least.

@@ -12,6 +12,7 @@
 #include "cases/scalars.h"
 #include "judge/test_support.h"
 #include "oracles/outputs.h"
+#include "reference/same_run_test.h"
 
 namespace sieve {
 namespace {
@@ -113,6 +114,8 @@ TEST_P(FloatKernel, IsComparedInFull) {
   EXPECT_THAT(said, Is("pass", "bytes written"));
   EXPECT_EQ(said.compared, said.written);
 }
+
+TEST_P(FloatKernel, IsTheSameInLockstep) { ExpectSameInLockstep(Kernel(GetParam()).test_case()); }
 
 TEST_P(FloatKernel, PassesOnADriverAfterOptimising) {
   EXPECT_THAT(Judged(Kernel(GetParam()), "spirv-opt -O | vulkan:lavapipe"), Is("pass", ""));

@@ -86,6 +86,7 @@ Texel Machine::AccessOutside(const Evaluation& evaluation, ImageView& view, bool
       world_.test_case.modules(static_cast<int>(program_.module)).environment().api() != VULKAN;
   const bool is_harmless = is_gl || !has_level || (!is_buffer && opcode == spv::OpImageWrite);
   view.was_written_outside |= !only_reads;
+  view.was_read_outside |= only_reads;
   if (!is_harmless && !is_robust) {
     ledger_.Void(is_buffer ? "an access is outside the texel buffer"
                            : "a texel is read outside the image");

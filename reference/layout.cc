@@ -15,6 +15,17 @@ LayoutId Layouts::DescriptorArray(LayoutId element, uint32_t count) {
   return layouts_.size() - 1;
 }
 
+uint32_t Layouts::SmallestScalarIn(LayoutId id) const {
+  const Layout& layout = layouts_[id];
+  if (layout.element != 0) return SmallestScalarIn(layout.element);
+  uint32_t smallest =
+      layout.kind == Layout::Kind::kScalar ? std::min<uint64_t>(layout.bytes, 4) : 4;
+  for (const Layout::Member& member : layout.members) {
+    smallest = std::min(smallest, SmallestScalarIn(member.layout));
+  }
+  return smallest;
+}
+
 Layout Layouts::StructOf(const Type& type, Packing packing, const Index& index) {
   Layout layout = {.kind = Layout::Kind::kStruct};
   for (uint32_t member = 0; member < type.members.size(); ++member) {

@@ -43,6 +43,7 @@ class Layouts {
   size_t size() const { return layouts_.size(); }
   // In bytes.
   uint32_t smallest_scalar() const { return smallest_scalar_; }
+  uint32_t SmallestScalarIn(LayoutId id) const;
 
   LayoutId Of(const Type& type, Packing packing, const Index& index) {
     return Of(type, packing, index, {});

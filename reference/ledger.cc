@@ -57,14 +57,54 @@ void SortByGravity(std::vector<Problem>& problems) {
 
 Ledger::Ledger() : notes_{{}, {.certainty = Certainty::kPadding}} {}
 
-NoteId Ledger::Doubt(Certainty certainty, std::string_view rule) {
-  const Instruction* instruction = site.step ? site.step->instruction : nullptr;
+NoteId Ledger::NoteFor(Certainty certainty, std::string_view rule, const Ledger& asker) {
+  const Instruction* instruction = asker.site.step ? asker.site.step->instruction : nullptr;
   const auto [found, is_new] = doubts_.try_emplace({instruction, rule.data()}, notes_.size());
   if (is_new) {
     notes_.push_back({.certainty = certainty, .cause = static_cast<uint32_t>(causes_.size())});
-    causes_.push_back({rule, SiteText(), "", instruction, site.module});
+    causes_.push_back({rule, "", "", instruction, asker.site.module, UINT64_MAX});
+  }
+  if (Cause& cause = causes_[notes_[found->second].cause]; asker.rank < cause.rank) {
+    cause.rank = asker.rank;
+    cause.where = asker.SiteText();
   }
   return found->second;
+}
+
+NoteId Ledger::Doubt(Certainty certainty, std::string_view rule) {
+  if (!common_) return NoteFor(certainty, rule, *this);
+  NoteId& note = doubts_[{site.step ? site.step->instruction : nullptr, rule.data()}];
+  if (note != 0) return note;
+  const std::scoped_lock lock(*mutex_);
+  note = common_->NoteFor(certainty, rule, *this);
+  notes_ = common_->notes_;
+  causes_.append_range(std::span(common_->causes_).subspan(causes_.size()));
+  return note;
+}
+
+Ledger Ledger::Fork(Ledger& common, std::mutex& mutex) const {
+  Ledger fork = *this;
+  fork.common_ = &common;
+  fork.mutex_ = &mutex;
+  fork.problems_.clear();
+  fork.problem_of_.clear();
+  return fork;
+}
+
+void Ledger::Absorb(std::span<Ledger* const> forks) {
+  std::multimap<uint64_t, Problem*> by_rank;
+  for (Ledger* fork : forks) {
+    for (size_t index = 0; index < fork->problems_.size(); ++index) {
+      by_rank.emplace(fork->problem_ranks_[index], &fork->problems_[index]);
+    }
+    assumptions_.merge(fork->assumptions_);
+    has_mixed_zeros |= fork->has_mixed_zeros;
+    rank = std::max(rank, fork->rank);
+  }
+  for (const auto& [first_rank, one] : by_rank) {
+    if (Problem* problem = Add(one->kind, one->instruction, one->module))
+      *problem = std::move(*one);
+  }
 }
 
 void Ledger::AddAddressNotes(uint32_t resources) {
@@ -102,8 +142,16 @@ void Ledger::DecideSlowly(NoteId note, std::string_view what) {
 void Ledger::Stored(NoteId note) {
   const Certainty certainty = CertaintyOf(note);
   if (certainty != Certainty::kOpen && certainty != Certainty::kUndefined) return;
-  Cause& cause = causes_[notes_[note].cause];
-  if (cause.stored.empty()) cause.stored = "; first stored" + SiteText();
+  const auto remember = [&](Ledger& ledger) {
+    Cause& cause = ledger.causes_[notes_[note].cause];
+    if (rank >= cause.rank_of_store) return false;
+    cause.rank_of_store = rank;
+    cause.stored = "; first stored" + SiteText();
+    return true;
+  };
+  if (!remember(*this) || !common_) return;
+  const std::scoped_lock lock(*mutex_);
+  remember(*common_);
 }
 
 void Ledger::ReachedOutput(NoteId note, std::string_view place) {
@@ -158,11 +206,13 @@ void Ledger::GiveUp(Problem::Kind kind, std::string_view rule, std::string_view 
 }
 
 Problem* Ledger::Add(Problem::Kind kind, const Instruction* instruction, uint32_t module) {
+  if (common_ && kind != kUnpromised) throw GivenUp();
   // Past an open choice, this run is only one of many.
   if (path_is_open_ && kind == kUndefinedBehaviour) kind = kOpenPath;
   path_is_open_ |= kind == kOpenPath;
   const auto [found, is_new] = problem_of_.try_emplace(instruction, problems_.size());
   if (is_new) problems_.emplace_back();
+  if (is_new && common_) problem_ranks_.push_back(rank);
   Problem& problem = problems_[found->second];
   if (!is_new && Gravity(problem.kind) <= Gravity(kind)) return nullptr;
   problem = {.kind = kind, .instruction = instruction, .module = module};

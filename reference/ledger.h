@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <mutex>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -103,6 +105,11 @@ class Ledger {
   void ReachedOutput(NoteId note, std::string_view place);
 
   void Report(Problem::Kind kind, std::string_view rule, std::string_view more = {});
+  // Whether no output counts any more.
+  bool IsVoid() const {
+    return path_is_open_ ||
+           std::ranges::contains(problems_, Problem::Kind::kUndefinedBehaviour, &Problem::kind);
+  }
   // Whether such a report on the current instruction would add nothing.
   bool HasReported(Problem::Kind kind) const;
   // Between the current instruction and another.
@@ -127,6 +134,15 @@ class Ledger {
   // The gravest first.
   std::vector<Problem> TakeProblems();
 
+  // A copy for one of several threads. The forks take their notes from `common`, which starts as
+  // another copy. A fork throws GivenUp for any problem but kUnpromised.
+  Ledger Fork(Ledger& common, std::mutex& mutex) const;
+  // For `common`, once the threads are done.
+  void Absorb(std::span<Ledger* const> forks);
+  // Where forks meet the same doubt or problem, the one at the lowest rank words it. It must not
+  // fall.
+  uint64_t rank = 0;
+
  private:
   struct Cause {
     std::string_view rule;
@@ -134,9 +150,12 @@ class Ledger {
     std::string stored;
     const Instruction* instruction;
     uint32_t module;
+    uint64_t rank;
+    uint64_t rank_of_store = UINT64_MAX;
   };
 
   NoteId Doubt(Certainty certainty, std::string_view rule);
+  NoteId NoteFor(Certainty certainty, std::string_view rule, const Ledger& asker);
   NoteId TaintSlowly(NoteId first, NoteId second);
   void DecideSlowly(NoteId note, std::string_view what);
   // Null if the instruction already has a problem as grave.
@@ -153,6 +172,11 @@ class Ledger {
   std::set<const char*> assumptions_;
   bool path_is_open_ = false;
   bool is_speculating_ = false;
+
+  // Of a fork.
+  Ledger* common_ = nullptr;
+  std::mutex* mutex_ = nullptr;
+  std::vector<uint64_t> problem_ranks_;
 };
 
 }  // namespace sieve::reference

@@ -47,9 +47,10 @@ Machine::Machine(World& world, const Program& program, const Pipeline& pipeline,
                 &world.test_case.resources(static_cast<int>(index))};
     }
   }
+  CheckSizes();
 }
 
-void Machine::Run() {
+void Machine::CheckSizes() {
   ledger_.site = {.module = program_.module};
   const auto& [x, y, z] = program_.workgroup_size;
   const double size = 1.0 * x * y * z;
@@ -70,12 +71,14 @@ void Machine::Run() {
   }
   workgroup_size_ = x * y * z;
   workgroup_count_ = workgroups_[0] * workgroups_[1] * workgroups_[2];
-  finds_races_ = invocations > 1;
+}
+
+void Machine::Run(std::span<const uint32_t> suspects) {
+  finds_races_ = workgroup_size_ * workgroup_count_ > 1;
   detector_.emplace(program_.memory_model, Grid{workgroup_size_, subgroup_size_});
   if (finds_races_) PrepareHistories();
-  if (workgroup_count_ != 0) RunWorkgroups();
+  if (workgroup_count_ != 0) RunWorkgroups(suspects);
   if (detector_->ordering().rests_on_atomics()) world_.contention.AddSynchronization();
-  ledger_.site = {};
 }
 
 // Reads of what nothing writes need no record.
@@ -122,17 +125,22 @@ void Machine::Enter(Invocation& invocation) {
   }
 }
 
+uint32_t TargetOf(const Step& step, uint64_t chooser) {
+  const std::vector<uint32_t>& words = step.words;
+  uint32_t target = words[step.action == Action::kBranch && chooser == 0 ? 1 : 0];
+  for (size_t word = 1; word + 2 < words.size(); word += 3) {
+    const uint64_t literal = words[word] | (uint64_t{words[word + 1]} << 32);
+    if ((literal & WidthMask(step.operands[0].type->shape.width)) == chooser)
+      target = words[word + 2];
+  }
+  return target;
+}
+
 void Machine::Branch(const Evaluation& evaluation) {
-  const std::vector<uint32_t>& words = evaluation.step.words;
   const Scalar& chooser = evaluation.In(0);
   const bool has_merged = !chooser.IsExact() && RunsBothArms(evaluation);
   if (!has_merged) ledger_.Decide(chooser.note, "a branch");
-  uint32_t target = words[evaluation.step.action == Action::kBranch && chooser.bits == 0 ? 1 : 0];
-  for (size_t word = 1; word + 2 < words.size(); word += 3) {
-    const uint64_t literal = words[word] | (uint64_t{words[word + 1]} << 32);
-    if ((literal & WidthMask(evaluation.WidthIn(0))) == chooser.bits) target = words[word + 2];
-  }
-  current_->next = has_merged ? words[2] : target;
+  current_->next = has_merged ? evaluation.step.words[2] : TargetOf(evaluation.step, chooser.bits);
   if (!program_.has_meetings) return;
   // Lanes with different selectors need not stay together, even in one case of a switch.
   current_->branches = Mix(current_->branches, chooser.bits);
@@ -181,43 +189,64 @@ void Machine::Observe(const Evaluation& evaluation) {
   }
 }
 
+NoteId Machine::UninitializedNote(const Step& step) {
+  NoteId& note = uninitialized_[&step - program_.steps.data()];
+  if (note == 0) {
+    note = ledger_.Undefined(step.code == spv::OpUndef ? "OpUndef is used"
+                                                       : "a variable is read before it is written");
+  }
+  return note;
+}
+
+// Inlined into Advance, the two switches become one.
+[[gnu::always_inline]] void Machine::Execute(const Evaluation& evaluation) {
+  const Step& step = evaluation.step;
+  // clang-format off
+  switch (step.action) {
+    case Action::kInteger: EvaluateInteger(evaluation); break;
+    case Action::kLoad: Load(evaluation); break;
+    case Action::kStore: Store(evaluation); break;
+    case Action::kAccessChain: AccessChain(evaluation); break;
+    case Action::kArrayLength: ArrayLength(evaluation); break;
+    case Action::kComparePointers: ComparePointers(evaluation); break;
+    case Action::kImage: ImageStep(evaluation); break;
+    case Action::kAddressArithmetic: EvaluateAddressArithmetic(evaluation, world_.test_case); break;
+    case Action::kAddressChain: EvaluateAddressChain(evaluation); break;
+    case Action::kAddressAccess: EvaluateAddressAccess(evaluation, world_.test_case, program_); break;
+    case Action::kMatrixElement: MatrixElement(evaluation); break;
+    case Action::kUniform: CheckUniform(evaluation); break;
+    case Action::kPrint: Print(evaluation, world_.expected.outputs); break;
+    case Action::kObserve: Observe(evaluation); break;
+    case Action::kUnreachable: ledger_.GiveUp(kUndefinedBehaviour, "OpUnreachable is executed");
+    case Action::kUnpromised: ledger_.Report(kUnpromised, step.reason); break;
+    case Action::kUnsupported: ledger_.Unsupported(step.reason);
+    case Action::kUninitialized:
+      std::fill_n(&evaluation.Out(), evaluation.CountOut(), Scalar{0, UninitializedNote(step)});
+      break;
+    default: Evaluate(evaluation);
+  }
+  // clang-format on
+}
+
 Machine::State Machine::Advance(Invocation& invocation) {
   uint64_t& steps = world_.expected.steps;
   while (true) {
     const Step& step = program_.steps[invocation.next++];
     ledger_.site.step = &step;
     const Evaluation evaluation = {step, invocation.registers, ledger_, program_.api};
-    // Large values cost more than one step.
-    steps += 1 + (step.result.type ? step.result.type->size / 16 : 0);
-    if (steps > world_.options.step_limit) {
+    steps += CostOf(step);
+    if (steps > world_.step_limit) {
       ledger_.site.registers = nullptr;
       ledger_.GiveUp(kStepLimit,
                      Format("the limit of {} steps was reached", world_.options.step_limit));
     }
     // clang-format off
     switch (step.action) {
-      case Action::kInteger: EvaluateInteger(evaluation); break;
-      case Action::kLoad: Load(evaluation); break;
-      case Action::kStore: Store(evaluation); break;
-      case Action::kAccessChain: AccessChain(evaluation); break;
-      case Action::kArrayLength: ArrayLength(evaluation); break;
-      case Action::kComparePointers: ComparePointers(evaluation); break;
-      case Action::kImage: ImageStep(evaluation); break;
-      case Action::kAddressArithmetic: EvaluateAddressArithmetic(evaluation, world_.test_case); break;
-      case Action::kAddressChain: EvaluateAddressChain(evaluation); break;
-      case Action::kAddressAccess: EvaluateAddressAccess(evaluation, world_.test_case, program_); break;
-      case Action::kMatrixElement: MatrixElement(evaluation); break;
-      case Action::kUniform: CheckUniform(evaluation); break;
-      case Action::kPrint: Print(evaluation, world_.expected.outputs); break;
       case Action::kJump: invocation.next = step.words[0]; break;
       case Action::kBranch: case Action::kSwitch: Branch(evaluation); break;
       case Action::kSelection: case Action::kContinue: case Action::kMerge: Track(step); break;
       case Action::kBarrier: --invocation.next; return State::kAtBarrier;
       case Action::kSubgroup: --invocation.next; return State::kMeeting;
-      case Action::kObserve: Observe(evaluation); break;
-      case Action::kUnreachable: ledger_.GiveUp(kUndefinedBehaviour, "OpUnreachable is executed");
-      case Action::kUnpromised: ledger_.Report(kUnpromised, step.reason); break;
-      case Action::kUnsupported: ledger_.Unsupported(step.reason);
       // clang-format on
       case Action::kAtomic:
         if (PausesAt(evaluation)) {
@@ -234,16 +263,6 @@ Machine::State Machine::Advance(Invocation& invocation) {
         Track(step);
         if (++invocation.spin.iterations >= kLongLoop && LoopsIdly()) return State::kParked;
         break;
-      case Action::kUninitialized: {
-        NoteId& note = uninitialized_[invocation.next - 1];
-        if (note == 0) {
-          note = ledger_.Undefined(step.code == spv::OpUndef
-                                       ? "OpUndef is used"
-                                       : "a variable is read before it is written");
-        }
-        std::fill_n(invocation.registers + step.result.at, evaluation.CountOut(), Scalar{0, note});
-        break;
-      }
       case Action::kCall:
         invocation.frames.push_back(
             {Frame::Kind::kCall, invocation.next - 1, 0, invocation.branches_since_merge});
@@ -259,7 +278,7 @@ Machine::State Machine::Advance(Invocation& invocation) {
         break;
       }
       default:
-        Evaluate(evaluation);
+        Execute(evaluation);
     }
   }
 }

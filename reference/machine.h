@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -26,23 +27,51 @@ struct World {
   const ReferenceOptions& options;
   Schedule& schedule;
   Contention& contention;
+  // One for each resource.
+  std::vector<Storage>& storage;
   Ledger ledger;
   Expected expected;
-  // One for each resource.
-  std::vector<Storage> storage;
+  // How many have run, and how many follow the current one.
   uint32_t dispatches = 0;
+  uint32_t later_dispatches = 0;
+  // The options' limit, and the steps that do not count towards it.
+  uint64_t step_limit = options.step_limit;
+  // Those that had to be run again one invocation at a time.
+  std::set<const Program*> unfit_for_lockstep;
+  // For each word of each resource, if the options ask for that.
+  std::vector<std::vector<bool>> is_accessed;
 };
+
+class Lockstep;
+
+// Where a branch or a switch leads.
+uint32_t TargetOf(const Step& step, uint64_t chooser);
+
+// What a step counts towards the limit. Large values cost more than one.
+inline uint64_t CostOf(const Step& step) {
+  return 1 + (step.result.type ? step.result.type->size / 16 : 0);
+}
 
 // Adds DebugPrintf's line to the outputs.
 void Print(const Evaluation& evaluation, Outputs& outputs);
 
 class Machine {
  public:
+  // Gives up if the dispatch cannot run.
   Machine(World& world, const Program& program, const Pipeline& pipeline, const Dispatch& dispatch);
 
-  void Run();
+  // If it must sample the workgroups, it takes the suspects too.
+  void Run(std::span<const uint32_t> suspects);
+
+  uint32_t workgroup_size() const { return workgroup_size_; }
+  uint32_t workgroup_count() const { return workgroup_count_; }
+  // By binding and OpTypeImage.
+  using ImageViews = std::map<std::pair<const Binding*, const Instruction*>, ImageView>;
+  const ImageViews& image_views() const { return image_views_; }
 
  private:
+  friend class Lockstep;
+
   // A call or a construct that an invocation is inside.
   struct Frame {
     enum class Kind : uint8_t { kCall, kLoop, kSelection };
@@ -154,8 +183,12 @@ class Machine {
   using Group = std::span<Invocation* const>;
 
   // machine.cc
+  void CheckSizes();
   // Until the invocation ends or must wait.
   State Advance(Invocation& invocation);
+  // For the steps that neither branch nor wait.
+  void Execute(const Evaluation& evaluation);
+  NoteId UninitializedNote(const Step& step);
   void Branch(const Evaluation& evaluation);
   void Track(const Step& step);
   void Observe(const Evaluation& evaluation);
@@ -166,9 +199,13 @@ class Machine {
   void PrepareHistories();
 
   // scheduler.cc
-  void RunWorkgroups();
+  void RunWorkgroups(std::span<const uint32_t> suspects);
   uint64_t RegistersOfWorkgroup() const;
+  // Between two workgroups: turns to a sample if the rest would pass the limit, and ends one in
+  // time.
+  void PlanWorkgroups(std::span<const uint32_t> suspects);
   void StartWorkgroup();
+  void ResetShared(Workgroup& workgroup);
   void EndWorkgroup(Workgroup& workgroup);
   void MakeReady(Invocation& invocation);
   void MakeAllReady(Workgroup& workgroup);
@@ -206,6 +243,9 @@ class Machine {
   void OutOfRange(const Pointer& pointer, std::string_view rule);
   // The offset counts from the start of the object.
   void Record(const Object& object, uint64_t offset, uint64_t bytes);
+  void ListAccess(const Object& object, uint64_t offset, uint64_t bytes);
+  // Comes before a change to bytes that is no access of the shader's.
+  void Claim(const Object& object, uint64_t offset, uint64_t bytes);
 
   // straddles.cc
   class Journal;
@@ -261,14 +301,15 @@ class Machine {
   bool finds_races_ = false;
 
   std::vector<Object> objects_;
-  // By binding and OpTypeImage.
-  std::map<std::pair<const Binding*, const Instruction*>, ImageView> image_views_;
+  ImageViews image_views_;
   // Those of them that are Workgroup variables, and whose memory they stand for now.
   std::vector<uint32_t> shared_objects_;
   const Workgroup* entered_ = nullptr;
   // For each step that is kUninitialized, once it has run.
   std::vector<NoteId> uninitialized_;
   Invocation* current_ = nullptr;
+  // Set if the machine only serves that one, which then looks for races.
+  Lockstep* lockstep_ = nullptr;
 
   std::optional<RaceDetector> detector_;
   std::map<const Storage*, History> histories_;
@@ -285,6 +326,10 @@ class Machine {
   std::vector<Scalar*> spare_registers_;
   std::vector<uint32_t> workgroup_order_;
   uint32_t started_ = 0;
+  // Fewer than all, in a sample. That ends before the run's steps reach the second number.
+  uint32_t planned_ = 0;
+  uint64_t end_of_sample_ = 0;
+  uint64_t steps_before_ = 0;
   std::vector<Workgroup*> running_;
   // The last runs next.
   std::vector<Invocation*> ready_;

@@ -4,7 +4,7 @@
 
 #include "cases/scalars.h"
 #include "cases/text.h"
-#include "reference/machine.h"
+#include "reference/lockstep.h"
 
 namespace sieve::reference {
 namespace {
@@ -117,6 +117,7 @@ void Machine::Store(const Evaluation& evaluation) {
   if (!object) return;
   // The gaps in a column of a row-major matrix hold the other columns.
   if (layout.bytes < layout.extent && layout.kind != Layout::Kind::kVector) {
+    Claim(*object, pointer.offset, layout.extent);
     object->storage->Mark(object->offset + pointer.offset, layout.extent, Ledger::kPadding);
   }
   program_.layouts.ForEachScalar(pointer.layout, pointer.offset, [&](uint64_t at, uint32_t bytes) {
@@ -230,7 +231,20 @@ void Machine::ComparePointers(const Evaluation& evaluation) {
   evaluation.Out() = result;
 }
 
+void Machine::Claim(const Object& object, uint64_t offset, uint64_t bytes) {
+  if (lockstep_) lockstep_->Claim(object, offset, bytes);
+}
+
+void Machine::ListAccess(const Object& object, uint64_t offset, uint64_t bytes) {
+  if (!object.resource) return;
+  std::vector<bool>& words = world_.is_accessed[object.storage - world_.storage.data()];
+  offset += object.offset;
+  for (uint64_t word = offset / 4; word * 4 < offset + bytes; ++word) words[word] = true;
+}
+
 void Machine::Record(const Object& object, uint64_t offset, uint64_t bytes) {
+  if (!world_.is_accessed.empty()) ListAccess(object, offset, bytes);
+  Claim(object, offset, bytes);
   if (!object.history || ledger_.is_speculating()) return;
   const uint32_t operation = ledger_.site.step->memory;
   const RaceDetector::Place place = {*object.history, object.memory, object.offset + offset, bytes};

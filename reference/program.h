@@ -3,6 +3,7 @@
 #ifndef REFERENCE_PROGRAM_H_
 #define REFERENCE_PROGRAM_H_
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <set>
@@ -29,6 +30,8 @@ struct Program {
     NoteId first_note = 0;
     // Of a binding: whether some instruction may write to it.
     bool is_written = false;
+    // In bytes, up to 4. Zero if pointers of any type may lead here.
+    uint32_t smallest_scalar = 0;
   };
 
   struct BuiltIn {
@@ -62,6 +65,14 @@ struct Program {
   std::deque<Binding> address_bindings;
   // What the reasons of steps point into.
   std::set<std::string> reasons;
+
+  // Whether a run without races may still show in which order its invocations went.
+  bool DependsOnOrder() const {
+    return std::ranges::any_of(steps, [](const Step& step) {
+      return step.action == Action::kAtomic || step.action == Action::kPrint ||
+             step.action == Action::kObserve;
+    });
+  }
 };
 
 // An instruction that is not modelled is reported only if it runs.

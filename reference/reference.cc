@@ -5,8 +5,9 @@
 #include "cases/case.h"
 #include "reference/addresses.h"
 #include "reference/cooperative_matrices.h"
+#include "reference/dispatch.h"
 #include "reference/exploration.h"
-#include "reference/machine.h"
+#include "reference/workgroup_sample.h"
 
 namespace sieve {
 namespace reference {
@@ -23,13 +24,11 @@ bool WritesOutput(const Step& step) {
          storage_class != spv::StorageClassWorkgroup;
 }
 
-void TakeSnapshot(World& world) {
-  Snapshot& snapshot = *world.expected.outputs.add_snapshots();
+void TakeSnapshot(World& world, bool is_last) {
   std::vector<Uncertainty>& uncertainties = world.expected.uncertainties.emplace_back();
   std::vector<WrittenRange>& written = world.expected.written.emplace_back();
   for (uint32_t index = 0; index < world.storage.size(); ++index) {
     const Resource& resource = world.test_case.resources(static_cast<int>(index));
-    snapshot.add_resources(world.storage[index].bytes());
     if (resource.image().samples() > 1) {
       uncertainties.push_back({index, 0, resource.contents().size(), Certainty::kPadding});
     } else {
@@ -37,9 +36,27 @@ void TakeSnapshot(World& world) {
       world.storage[index].TakeWritten(index, written);
     }
   }
-  if (world.ledger.addresses().empty()) return;
-  world.expected.addresses.push_back(
-      FindStoredAddresses(world.test_case, world.storage, world.ledger, uncertainties));
+  if (!world.ledger.addresses().empty()) {
+    world.expected.addresses.push_back(
+        FindStoredAddresses(world.test_case, world.storage, world.ledger, uncertainties));
+  }
+  Snapshot& snapshot = *world.expected.outputs.add_snapshots();
+  for (Storage& storage : world.storage) {
+    snapshot.add_resources(is_last ? storage.TakeBytes() : storage.bytes());
+  }
+}
+
+std::vector<WrittenRange> AccessedRanges(const World& world) {
+  std::vector<WrittenRange> ranges;
+  for (uint32_t resource = 0; resource < world.is_accessed.size(); ++resource) {
+    const std::vector<bool>& words = world.is_accessed[resource];
+    for (auto start = std::ranges::find(words, true); start != words.end();) {
+      const auto end = std::find(start, words.end(), false);
+      ranges.emplace_back(resource, 4 * (start - words.begin()), 4 * (end - start));
+      start = std::find(end, words.end(), true);
+    }
+  }
+  return ranges;
 }
 
 void RunCommands(World& world) {
@@ -51,6 +68,8 @@ void RunCommands(World& world) {
   for (const Resource& resource : test_case.resources()) {
     Storage& storage = world.storage.emplace_back(resource.contents());
     storage.TrackWrites();
+    if (world.options.lists_accesses)
+      world.is_accessed.emplace_back((resource.contents().size() + 3) / 4);
     NoteAddresses(addresses.In(resource), 0, world.ledger, storage);
     snapshot_bytes += resource.contents().size();
     if (resource.image().samples() > 1) {
@@ -58,8 +77,9 @@ void RunCommands(World& world) {
                    world.ledger.Undefined("a multisampled image is read before it is written"));
     }
   }
+  world.later_dispatches = std::ranges::count_if(test_case.commands(), &Command::has_dispatch);
   for (int index = 0; index < test_case.commands_size(); ++index) {
-    if (SnapshotPrecedes(test_case, index)) TakeSnapshot(world);
+    if (SnapshotPrecedes(test_case, index)) TakeSnapshot(world, false);
     if (snapshot_bytes * world.expected.uncertainties.size() > 4 * kMaxResourceBytes) {
       world.ledger.Unsupported("the case's snapshots are too large for the reference");
     }
@@ -78,19 +98,24 @@ void RunCommands(World& world) {
       if (is_new) Decode(test_case, pipeline, world.options, world.ledger, found->second);
       world.expected.has_stores |= is_new && std::ranges::any_of(found->second.steps, WritesOutput);
       world.expected.uses_subgroups |= found->second.uses_subgroups;
-      Machine(world, found->second, pipeline, command.dispatch()).Run();
-      for (Storage& storage : world.storage) storage.ForgetChains();
+      --world.later_dispatches;
+      RunDispatch(world, found->second, pipeline, command.dispatch());
+      world.ledger.site = {};
+      for (Storage& storage : world.storage) storage.EndDispatch();
       ++world.dispatches;
     }
   }
-  TakeSnapshot(world);
+  TakeSnapshot(world, true);
+  world.expected.accessed = AccessedRanges(world);
 }
 
 }  // namespace
 
 Expected RunSchedule(const Case& test_case, const ReferenceOptions& options, Schedule& schedule,
                      Contention& contention) {
-  World world = {test_case, options, schedule, contention};
+  std::vector<Storage> storage;
+  storage.reserve(test_case.resources_size());
+  World world = {test_case, options, schedule, contention, storage};
   Expected& expected = world.expected;
   expected.outputs.set_printed_is_known(true);
   expected.observations.resize(test_case.modules_size());
@@ -106,6 +131,7 @@ Expected RunSchedule(const Case& test_case, const ReferenceOptions& options, Sch
   }
   expected.assumes.insert_range(world.ledger.assumptions());
   expected.problems = world.ledger.TakeProblems();
+  if (!expected.samples.empty()) expected.problems.push_back(ProblemOfSamples(expected.samples));
   return std::move(expected);
 }
 

@@ -17,6 +17,8 @@ inline constexpr std::string_view kSpinsForEver =
 inline constexpr std::string_view kFullSubgroupsDoNotFit =
     "full subgroups need a workgroup width that the subgroup size divides";
 
+inline constexpr std::string_view kOnlySample = "workgroups outside the sample were not checked";
+
 inline constexpr std::string_view kRoundingDecides = "float rounding decides the result";
 
 }  // namespace sieve

@@ -3,10 +3,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "cases/text.h"
+#include "reference/crew.h"
 #include "reference/machine.h"
 #include "reference/rules.h"
+#include "reference/workgroup_sample.h"
 
 namespace sieve::reference {
 namespace {
@@ -26,19 +29,24 @@ bool FollowsPowerOfTwo(uint64_t count) { return count - std::bit_floor(count) <=
 
 }  // namespace
 
-void Machine::RunWorkgroups() {
+void Machine::RunWorkgroups(std::span<const uint32_t> suspects) {
   Schedule& schedule = world_.schedule;
   workgroup_order_ = schedule.WorkgroupOrder(workgroup_count_);
   const uint64_t window =
       std::clamp<uint64_t>(kRegistersToSpare / RegistersOfWorkgroup(), 1, schedule.window());
   if (window < workgroup_count_) schedule.LeaveGap();
+  const bool may_sample = workgroup_count_ > 1 && window == 1 && workgroup_order_.empty() &&
+                          MaySample(world_, program_);
+  planned_ = workgroup_count_;
+  steps_before_ = world_.expected.steps;
   while (true) {
     if (!ready_.empty()) {
       Invocation& next = *ready_.back();
       ready_.pop_back();
       Resume(next);
-    } else if (started_ < workgroup_count_ && running_.size() < window) {
-      StartWorkgroup();
+    } else if (started_ < planned_ && running_.size() < window) {
+      if (may_sample && started_ != 0) PlanWorkgroups(suspects);
+      if (started_ < planned_) StartWorkgroup();
     } else if (!paused_.empty()) {
       std::swap(paused_[schedule.Pick(paused_.size())], paused_.front());
       paused_.front()->has_paused = true;
@@ -47,9 +55,37 @@ void Machine::RunWorkgroups() {
     } else if (!running_.empty()) {
       Stall();
     } else {
-      return;
+      break;
     }
   }
+  if (started_ < workgroup_count_) {
+    RecordSample(world_, program_, std::span(workgroup_order_).first(started_), workgroup_count_);
+  }
+}
+
+void Machine::PlanWorkgroups(std::span<const uint32_t> suspects) {
+  const uint64_t steps = world_.expected.steps;
+  const uint64_t mean = ((steps - steps_before_) / started_) + 1;
+  Crew::ShowProgress(started_, planned_);
+  if (end_of_sample_ != 0) {
+    if (steps + (2 * mean) > end_of_sample_ || ledger_.IsVoid()) planned_ = started_;
+    return;
+  }
+  const uint64_t left = world_.step_limit - std::min(steps, world_.step_limit);
+  const std::optional<uint32_t> given = GivenSampleSize(world_);
+  if (!given && (mean * (workgroup_count_ - started_) <= left || left < steps - steps_before_))
+    return;
+  end_of_sample_ = steps + ShareOf(left, world_);
+  workgroup_order_.assign_range(std::views::iota(0U, started_));
+  const uint64_t length = given.value_or(std::min<uint64_t>(started_ + (left / mean), UINT32_MAX));
+  for (const uint32_t number : suspects) {
+    if (!std::ranges::contains(workgroup_order_, number)) workgroup_order_.push_back(number);
+  }
+  for (const uint32_t number : SampleOrder(workgroups_, length)) {
+    if (number >= started_ && !std::ranges::contains(suspects, number))
+      workgroup_order_.push_back(number);
+  }
+  planned_ = workgroup_order_.size();
 }
 
 uint64_t Machine::RegistersOfWorkgroup() const {
@@ -75,15 +111,7 @@ void Machine::StartWorkgroup() {
   workgroup.barriers = workgroup.time_of_barrier = workgroup.at_barrier = workgroup.ended = 0;
   workgroup.subgroups.assign(SubgroupCount(), {});
   workgroup.order = world_.schedule.InvocationOrder(workgroup_size_, workgroup_count_);
-  for (size_t place = 0; place < shared_objects_.size(); ++place) {
-    const Program::Object& declared = program_.objects[shared_objects_[place]];
-    Shared& shared = workgroup.shared[place];
-    shared.storage = Storage(std::string(declared.bytes, '\0'));
-    shared.storage.Mark(0, declared.bytes, declared.first_note);
-    shared.history.Clear();
-    // Setting memory up is work too, and must count towards the limit.
-    world_.expected.steps += declared.bytes / 64;
-  }
+  ResetShared(workgroup);
   for (uint32_t index = 0; index < workgroup_size_; ++index) {
     Invocation& invocation = workgroup.invocations[index];
     invocation.index = index;
@@ -94,8 +122,20 @@ void Machine::StartWorkgroup() {
     invocation.agent.Restart(workgroup.first_invocation + index);
     invocation.spin = {};
   }
-  entered_ = nullptr;
   MakeAllReady(workgroup);
+}
+
+void Machine::ResetShared(Workgroup& workgroup) {
+  for (size_t place = 0; place < shared_objects_.size(); ++place) {
+    const Program::Object& declared = program_.objects[shared_objects_[place]];
+    Shared& shared = workgroup.shared[place];
+    shared.storage = Storage(std::string(declared.bytes, '\0'));
+    shared.storage.Mark(0, declared.bytes, declared.first_note);
+    shared.history.Clear();
+    // Setting memory up is work too, and must count towards the limit.
+    world_.expected.steps += declared.bytes / 64;
+  }
+  entered_ = nullptr;
 }
 
 void Machine::EndWorkgroup(Workgroup& workgroup) {
@@ -334,7 +374,7 @@ bool Machine::IsDeadlocked() {
 
 void Machine::Stall() {
   const uint64_t room = std::min<uint64_t>(kMaxRegisters / RegistersOfWorkgroup(),
-                                           running_.size() + workgroup_count_ - started_);
+                                           running_.size() + planned_ - started_);
   if (++stalls_ >= kStallsBeforeMoreWorkgroups && running_.size() < room) {
     stalls_ = 0;
     // The stack of ready invocations is kept in order of their start.
@@ -358,7 +398,7 @@ void Machine::Stall() {
   stalls_ = 0;
   for (Workgroup* workgroup : running_) {
     for (uint32_t subgroup = 0; subgroup < workgroup->subgroups.size(); ++subgroup) {
-      if (workgroup->subgroups[subgroup].meeting != 0 && started_ == workgroup_count_) {
+      if (workgroup->subgroups[subgroup].meeting != 0 && started_ == planned_) {
         return GatherLanes(*workgroup, subgroup, true);
       }
     }

@@ -135,8 +135,9 @@ void Machine::RunArm(uint32_t next, uint32_t merge, Journal& journal) {
             pointer.layout, pointer.offset, [&](uint64_t at, uint32_t bytes) {
               Shape shape = type.shape;
               shape.width = bytes * 8;
-              if (at + bytes <= object.size)
-                journal.AddBytes(*object.storage, object.offset + at, shape);
+              if (at + bytes > object.size) return;
+              Claim(object, at, bytes);
+              journal.AddBytes(*object.storage, object.offset + at, shape);
             });
       }
       Store(evaluation);

@@ -43,6 +43,7 @@ struct ImageView {
   std::vector<Level> levels;
   // Robust reads may return what such a write left.
   bool was_written_outside = false;
+  bool was_read_outside = false;
 };
 
 // For channels that a format lacks: zero, but one for alpha.
