@@ -9,6 +9,7 @@
 #include "cases/text.h"
 #include "oracles/addresses.h"
 #include "oracles/differences.h"
+#include "oracles/wide_numbers.h"
 #include "reference/rules.h"
 
 namespace sieve {
@@ -78,13 +79,13 @@ uint64_t PrintedBytes(const Outputs& outputs) {
 }
 
 // A judgement that counts what the case wrote, and how much of that can be compared at all.
-Judgement Counted(const Expected& expected) {
+Judgement Counted(const Expected& expected, bool counts_wide = false) {
   Judgement judgement = {.written = PrintedBytes(expected.outputs), .assumes = expected.assumes};
   uint64_t unknown = expected.outputs.printed_is_known() ? 0 : judgement.written;
   for (size_t snapshot = 0; snapshot < expected.written.size(); ++snapshot) {
     for (const WrittenRange& range : expected.written[snapshot]) judgement.written += range.size;
     for (const Uncertainty& one : expected.uncertainties[snapshot]) {
-      if (one.certainty < Certainty::kOpen && !one.is_too_wide) continue;
+      if (one.certainty < Certainty::kOpen && (counts_wide || !one.is_too_wide)) continue;
       unknown += WrittenAmong(expected, snapshot, one.resource, one.offset, one.size);
     }
     if (snapshot >= expected.addresses.size()) continue;
@@ -137,11 +138,13 @@ Judgement Conclude(Judgement counted, const Expected& expected, std::string_view
 class Comparison {
  public:
   Comparison(const Case& test_case, const Expected& expected)
-      : test_case_(test_case), expected_(expected), counted_(Counted(expected)) {}
+      : test_case_(test_case), expected_(expected) {}
 
   // `uncertainties` is empty for a driver.
   Judgement Judge(const Outputs& actual, std::span<const std::vector<Uncertainty>> uncertainties) {
     const Outputs& right = expected_.outputs;
+    counts_wide_ = AreWideNumbersNear(expected_, actual);
+    counted_ = Counted(expected_, counts_wide_);
     if (actual.snapshots_size() != right.snapshots_size()) {
       counted_.compared = 0;
       return Reworded(counted_, Verdict::kInconclusive,
@@ -229,7 +232,7 @@ class Comparison {
     const uint64_t bits = ReadBits(given.bytes(), right.offset, right.size);
     const Uncertainty found = given.At(right.offset);
     if (right.Holds(bits)) {
-      if (found.certainty == Certainty::kOpen && !right.is_too_wide) {
+      if (found.certainty == Certainty::kOpen && (counts_wide_ || !right.is_too_wide)) {
         LeaveOut(right.offset, right.size, "became open to the implementation");
       }
       return;
@@ -299,6 +302,7 @@ class Comparison {
   const Case& test_case_;
   const Expected& expected_;
   Judgement counted_;
+  bool counts_wide_ = false;
   int snapshot_ = 0;
   int resource_ = 0;
   Differences wrong_{test_case_};
