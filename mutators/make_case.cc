@@ -5,6 +5,7 @@
 #include "cases/builder_parts.h"
 #include "mutators/generation/generate.h"
 #include "mutators/repair.h"
+#include "programs/make_program.h"
 
 namespace sieve {
 namespace {
@@ -86,6 +87,8 @@ std::vector<uint32_t> WithoutRuleBreakers(std::vector<uint32_t> weights) {
 
 std::optional<MadeCase> Mutate(Random& random, const Profile& profile, const Case& seed,
                                Seeds corpus, std::vector<uint32_t> weights, size_t first) {
+  // A program's SPIR-V is only there to say what its text should do.
+  if (programs::HasProgram(seed)) return std::nullopt;
   if (seed.modules().empty() || (!seed.origin().mutators().empty() &&
                                  CountInstructions(seed.modules(0)) > kMostGeneratedInstructions)) {
     return std::nullopt;
@@ -128,6 +131,21 @@ const Case& PickFitting(Random& random, const Profile& profile, Seeds corpus) {
   }
 }
 
+bool WantsProgram(Random& random, const Profile& profile) {
+  return profile.program_percent != 0 && random.Percent(profile.program_percent);
+}
+
+// A mutant of the seed if that is a program, else a fresh one.
+MadeCase MakeProgram(Random& random, const Profile& profile, const Case* seed = nullptr) {
+  const programs::ProgramOptions options = {
+      profile.program_apis, [&](uint32_t capability) { return profile.Allows(capability); },
+      profile.reference};
+  std::optional<programs::ProgramCase> program;
+  if (seed != nullptr) program = programs::MutateProgramCase(random, options, *seed);
+  if (!program) program = programs::GenerateProgramCase(random, options);
+  return {std::move(program->made), std::move(program->expected)};
+}
+
 }  // namespace
 
 std::vector<uint32_t> DefaultWeights() {
@@ -143,6 +161,10 @@ std::vector<uint32_t> DefaultWeights() {
 
 MadeCase MakeCase(Random& random, const Profile& profile, Seeds corpus,
                   std::span<const uint32_t> given) {
+  if (WantsProgram(random, profile)) {
+    const bool mutates = !corpus.empty() && random.OneIn(4);
+    return MakeProgram(random, profile, mutates ? random.Pick(corpus).get() : nullptr);
+  }
   std::vector<uint32_t> weights = WithoutRuleBreakers(
       given.empty() ? DefaultWeights() : std::vector(given.begin(), given.end()));
   const size_t count = Mutators().size();
@@ -159,6 +181,7 @@ MadeCase MakeCase(Random& random, const Profile& profile, Seeds corpus,
 
 std::optional<MadeCase> MutateCase(Random& random, const Profile& profile, const Case& seed,
                                    Seeds donors, bool splices) {
+  if (WantsProgram(random, profile)) return MakeProgram(random, profile, &seed);
   std::vector<uint32_t> weights = WithoutRuleBreakers(DefaultWeights());
   weights.resize(Mutators().size());
   std::vector<uint32_t> firsts = weights;
@@ -169,7 +192,10 @@ std::optional<MadeCase> MutateCase(Random& random, const Profile& profile, const
   return Mutate(random, profile, seed, donors, std::move(weights), first);
 }
 
-Case GenerateCase(Random& random, const Profile& profile) { return Generate(random, profile).made; }
+Case GenerateCase(Random& random, const Profile& profile) {
+  return (WantsProgram(random, profile) ? MakeProgram(random, profile) : Generate(random, profile))
+      .made;
+}
 
 std::optional<Case> BreakOneRule(const Case& valid, Random& random) {
   std::vector<const Mutator*> breakers;

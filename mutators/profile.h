@@ -52,6 +52,9 @@ struct Profile {
   std::function<bool(const Case&)> fits;
   // Whether the GLSL may use any extension for which there is a capability.
   bool glsl_is_recent = false;
+  // How many cases in a hundred are GLSL programs (programs/), and the APIs that those are for.
+  uint32_t program_percent = 0;
+  std::vector<Api> program_apis = {VULKAN};
 
   bool ReconvergesMaximally() const {
     return !glsl_expressible && (!capabilities || has_maximal_reconvergence);
