@@ -61,11 +61,11 @@ class Reduction {
 
   int ByTarget(std::span<const NamedTarget> targets) {
     std::string verdicts;
-    for (const auto& [name, open_target] : targets) {
-      const Target target = ChooseFlagsFor(subject_.test_case(), open_target, workers_[0]);
+    for (const NamedTarget& named : targets) {
+      const Target target = ChooseFlagsFor(subject_.test_case(), named.target, workers_[0]);
       const Trial trial = Judge(subject_, target, workers_[0]);
       if (trial.is_misuse) return Fail(trial.detail);
-      verdicts += Format("\n  {}: {} {}", name, VerdictName(trial.verdict), trial.detail);
+      verdicts += Format("\n  {}: {} {}", named.name, VerdictName(trial.verdict), trial.detail);
       if (!trial.fault) continue;
       const Fault& whole = *trial.fault;
       if (const Result<> saved = Save(whole.test_case); !saved) return Fail(saved.error());
