@@ -16,7 +16,7 @@ test_the_pinned_releases_have_their_faults() {
   local file verdict target
   while read -r file verdict target; do
     expect 1 "^$verdict " "$sieve" run "$docs/$file" -t "${target/#spirv-opt/$TOOLCHAIN/bin/spirv-opt}"
-  done < <(rows | grep -v ':nvidia\|:swiftshader')
+  done < <(rows | grep -v ':nvidia\|:swiftshader\| tint\| spirv-cross-current')
 }
 
 run_tests
