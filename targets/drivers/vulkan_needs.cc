@@ -29,7 +29,15 @@ constexpr std::string_view kCommonFeatures =
     "shaderUniformBufferArrayDynamicIndexing shaderStorageBufferArrayDynamicIndexing "
     "shaderStorageImageArrayDynamicIndexing shaderSampledImageArrayDynamicIndexing "
     "VK_EXT_shader_subgroup_ballot VK_EXT_shader_subgroup_vote VK_KHR_spirv_1_4 "
-    "VK_KHR_shader_non_semantic_info";
+    "VK_KHR_shader_non_semantic_info bufferDeviceAddress vulkanMemoryModel "
+    "vulkanMemoryModelDeviceScope cooperativeMatrix samplerMirrorClampToEdge "
+    "shaderBufferFloat32Atomics shaderBufferFloat32AtomicAdd shaderBufferFloat32AtomicMinMax "
+    "shaderBufferFloat64Atomics shaderBufferFloat64AtomicAdd shaderBufferFloat64AtomicMinMax "
+    "shaderSharedFloat32Atomics shaderSharedFloat32AtomicAdd shaderSharedFloat32AtomicMinMax "
+    "shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd shaderSharedFloat64AtomicMinMax "
+    "shaderImageFloat32Atomics shaderImageFloat32AtomicAdd shaderImageFloat32AtomicMinMax "
+    "shaderImageInt64Atomics shaderStorageBufferArrayNonUniformIndexing "
+    "shaderUniformBufferArrayNonUniformIndexing runtimeDescriptorArray";
 
 // By SPIR-V minor version.
 constexpr auto kVersionNeeds = std::to_array<std::string_view>(
@@ -205,6 +213,8 @@ Names CommonFeatures(const PhysicalDevice& device) {
   for (const std::string_view name : SplitAt(kCommonFeatures, ' ')) {
     if (device.Has(name)) names.emplace(name);
   }
+  // A module that names a feature's extension as well needs no other logical device.
+  names.insert_range(device.Enable(names).extensions);
   return names;
 }
 

@@ -9,7 +9,8 @@
 namespace sieve::vulkan {
 
 // What the device has of the features that shaders often need and that change no result. They are
-// always on, so that one logical device serves nearly all cases.
+// always on, so that one logical device serves nearly all cases: NVIDIA's driver makes and destroys
+// them in one process at a time, and can stall all others for seconds when it does.
 Names CommonFeatures(const PhysicalDevice& device);
 
 // Throws if the device lacks something.
