@@ -193,6 +193,8 @@ fi
 
 // An older checker may lack the rule that is broken, or refuse what was right all along.
 std::string ShowInvalid(const Recipe& recipe) {
+  if (recipe.check_arguments.empty())
+    return Format("judge {} 'no stock tool here checks the output'\n", recipe.target_with_tool);
   const std::string takes_input =
       recipe.input_check_arguments.empty()
           ? ""

@@ -43,8 +43,9 @@ Intake MakeIntake() {
            "StoragePushConstant16 VulkanMemoryModel VulkanMemoryModelDeviceScope"}),
       .extensions = NamesIn({"SPV_KHR_16bit_storage SPV_KHR_non_semantic_info "
                              "SPV_KHR_storage_buffer_storage_class SPV_KHR_vulkan_memory_model"}),
-      .refused = NamesIn({"OpIAddCarry OpISubBorrow OpUMulExtended OpSMulExtended OpIsNan OpIsInf "
-                          "OpGroupNonUniformBallotBitCount"})};
+      .refused = NamesIn(
+          {"OpIAddCarry OpISubBorrow OpUMulExtended OpSMulExtended OpIsNan OpIsInf "
+           "OpMemoryBarrier OpGroupNonUniformBallotBitCount OpGroupNonUniformBallotFindMSB"})};
   intake.refused.insert({"Decoration Aliased", "Decoration Volatile", trait::kFallThrough,
                          trait::kSpecializedLength, trait::kCompositeSpecOperation,
                          trait::kDescriptorArray, trait::kPushConstantArray, trait::kEmptyStruct,
@@ -121,7 +122,8 @@ class TintTool : public Tool {
         R"(cannot be represented as|must be called with|shift (left|right) (operation|value))",
         R"(by zero is invalid|called with 'low'|must be less than or equal to the bit width)",
         R"(index \S+ out of bounds|zero length vector|e2 must be less than)",
-        // So do its rules for uniformity and layout.
+        // So do its rules for endless loops, uniformity and layout.
+        R"(loop does not exit)",
         R"(must only be called from (subgroup )?uniform|requires argument \d+ to be (subgroup )?uniform)",
         R"((cannot be used|used as .*) in .*address space|address space requires|must be a const-expression)",
     };
@@ -140,6 +142,10 @@ class TintTool : public Tool {
         {R"(^internal compiler error: *)", ""},
         {R"(^\S*:\d+:\d+ error: |^error: )", ""},
         {R"('[^']*')", "T"},
+        {R"(\$B\d+)", "ID"},
+        {R"(\bvalues\b)", "value"},
+        {R"(^[\w.]+: (\S+ (is not in scope|cannot be used in continuing block)).*)", "$1"},
+        {R"(^((un)?pack)\w+: )", "$1: "},
         {R"((no matching [\w ]+ T).*)", "$1"},
     };
     return kRewrites;
