@@ -9,6 +9,7 @@
 #include "cases/text.h"
 #include "judge/judge.h"
 #include "reports/html.h"
+#include "targets/devices.h"
 #include "targets/process/process.h"
 #include "targets/trust.h"
 
@@ -29,6 +30,9 @@ constexpr auto kVisitEvery = 60s;
 // A thousand pages would be most of what is written to the shared folder.
 constexpr std::chrono::seconds kRestOfShardPage = 10min;
 constexpr size_t kMaxSamples = 400;
+// In cases. A GPU runs hundreds a second, while one slow compilation takes several seconds.
+constexpr uint64_t kLagOfGpus = 2048;
+constexpr uint64_t kLagOfHazards = 256;
 
 double Since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -45,20 +49,23 @@ class Campaign {
         profiles_(std::move(profiles)),
         schedule_(schedule),
         findings_(findings),
-        examiner_(findings_, waiting_, std::move(seed_files)),
+        end_(options.seconds
+                 ? start_ + std::chrono::duration_cast<Clock::duration>(*options.seconds * 1s)
+                 : Clock::time_point::max()),
+        examiner_(findings_, waiting_, ExaminerOptionsFor(std::move(seed_files))),
+        steered_(earlier_.steered),
         targets_(options.targets),
         time_(earlier_.time),
-        timeline_(earlier_.timeline) {
-    if (options.seconds)
-      end_ = start_ + std::chrono::duration_cast<Clock::duration>(*options.seconds * 1s);
-  }
+        timeline_(earlier_.timeline) {}
 
   Result<CampaignResult> Run() {
+    examiner_.Learn(findings_.Findings(), /*still_fail=*/false);
+    examiner_.Learn(options_.known.findings, /*still_fail=*/true);
     std::optional<Peers> peers;
     if (options_.shard) Learn(peers.emplace(CampaignFolder(options_.out), *options_.shard).Visit());
     Save(Summarize());
     std::vector<std::jthread> jobs;
-    running_ = options_.jobs;
+    running_ = playing_ = options_.jobs;
     while (jobs.size() < options_.jobs) jobs.emplace_back(&Campaign::Work, this, jobs.empty());
     for (Clock::time_point saved = start_, visited = start_; running_ > 0;
          std::this_thread::sleep_for(100ms)) {
@@ -66,7 +73,7 @@ class Campaign {
         Learn(peers->Visit());
         visited = Clock::now();
       }
-      if (Clock::now() >= end_ || options_.should_stop()) schedule_.Stop();
+      if (Clock::now() >= end_ || options_.should_stop()) Stop();
       const Summary summary = Summarize();
       if (Clock::now() > saved + kSaveEvery) {
         Save(summary);
@@ -76,7 +83,7 @@ class Campaign {
       options_.on_progress(summary, Since(start_), summary.cases - earlier_.cases);
     }
     jobs.clear();
-    if (const Result<> flushed = schedule_.Flush(); !flushed) Fail(flushed.error());
+    Require(schedule_.Flush());
     // The last page is written whatever it costs.
     html_ = FreshHtml(folder_);
     Save(Summarize());
@@ -89,8 +96,22 @@ class Campaign {
   }
 
  private:
+  ExaminerOptions ExaminerOptionsFor(std::set<std::string> seed_files) {
+    return {.first_case = earlier_.cases,
+            .least_lag = std::max(kLagOfHazards, 4 * schedule_.least_lag()),
+            .seed_files = std::move(seed_files),
+            .reducing = {.deadline = options_.seconds ? end_ + kGrace : end_,
+                         .should_stop = options_.should_stop},
+            .seconds = [this] { return earlier_.seconds + Since(start_); },
+            .on_finding =
+                [this](const Finding& finding) {
+                  const std::scoped_lock lock(mutex_);
+                  options_.on_finding(finding);
+                }};
+  }
+
   void Learn(Peers::News news) {
-    findings_.Adopt(std::move(news.findings));
+    examiner_.Learn(findings_.Adopt(std::move(news.findings)), /*still_fail=*/false);
     schedule_.Import(news.cases);
   }
 
@@ -101,16 +122,35 @@ class Campaign {
       return options_.should_stop() || (Clock::now() >= end_ && has_judged_);
     };
     Workers workers(impatient_at_end);
-    try {
-      for (const Fault& fault : takes_waiting ? waiting_.Recover(workers) : std::vector<Fault>())
-        Triage(TargetText(fault.target), fault, workers);
-      while (const std::optional<Assignment> assignment = schedule_.Take()) {
-        if (const Result<> played = Play(*assignment, workers); !played) Fail(played.error());
+    UnlessAbandoned([&] {
+      for (Fault& fault : takes_waiting ? waiting_.Recover(workers) : std::vector<Fault>()) {
+        std::string target = TargetText(fault.target);
+        Require(examiner_.Add(earlier_.cases, std::move(target), std::move(fault)));
       }
-    } catch (const Abandoned&) {
-      schedule_.Stop();
-    }
+      while (true) {
+        Triage(&Examiner::WorkBeforeCase, workers);
+        const std::optional<Assignment> assignment = schedule_.Take();
+        if (!assignment) break;
+        Require(Play(*assignment, workers));
+      }
+    });
+    examiner_.Stop();
+    if (--playing_ == 0) examiner_.Close();
+    UnlessAbandoned([&] { Triage(&Examiner::WorkToEnd, workers); });
     --running_;
+  }
+
+  void UnlessAbandoned(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const Abandoned&) {
+      Stop();
+    }
+  }
+
+  void Stop() {
+    schedule_.Stop();
+    examiner_.Stop();
   }
 
   Result<> Play(const Assignment& assignment, Workers& workers) {
@@ -119,46 +159,34 @@ class Campaign {
     if (earlier_.resumptions > 0) stream = Mix(stream, ~earlier_.resumptions);
     const double start = ThreadSeconds();
     const WorkerTime before = workers.time();
-    Result<Round> round =
-        PlayRound(earlier_.seed, stream, assignment, profiles_, Targets(), workers);
+    Result<Round> round = PlayRound(earlier_.seed, stream, assignment, profiles_, Targets(),
+                                    *examiner_.HazardsOf(assignment.index), steering_, workers);
     if (!round) return Error(round.error());
     has_judged_ = true;
     SetAsideBrokenTargets(*round);
-    std::vector<std::pair<std::string, Fault>> admitted;
-    for (auto& fault : round->faults) {
-      const Result<bool> is_admitted = examiner_.Admit(fault.second, Now(), workers);
-      if (!is_admitted) return Error(is_admitted.error());
-      if (*is_admitted) admitted.push_back(std::move(fault));
+    for (auto& [target, fault] : round->faults) {
+      if (auto added = examiner_.Add(assignment.index, target, std::move(fault)); !added)
+        return added;
     }
-    // Before triage, so that the other jobs do not wait for it.
-    Result<> finished = schedule_.Finish(assignment.index, std::move(round->feedback));
-    {
-      const std::scoped_lock lock(mutex_);
-      time_["making cases"] += round->making_seconds;
-      time_["reference and oracles"] += ThreadSeconds() - start - round->making_seconds;
-      time_["validating"] += workers.time().validating - before.validating;
-      time_["under test"] += workers.time().under_test - before.under_test;
-    }
-    for (const auto& [target, fault] : admitted) Triage(target, fault, workers);
+    examiner_.EndCase(assignment.index, std::move(round->exposures));
+    steered_ += round->is_steered ? 1 : 0;
+    const Result<> finished = schedule_.Finish(assignment.index, std::move(round->feedback));
+    const std::scoped_lock lock(mutex_);
+    time_["making cases"] += round->making_seconds;
+    time_["reference and oracles"] += ThreadSeconds() - start - round->making_seconds;
+    time_["validating"] += workers.time().validating - before.validating;
+    time_["under test"] += workers.time().under_test - before.under_test;
     return finished;
   }
 
-  Examiner::Moment Now() const {
-    return {earlier_.seconds + Since(start_), options_.jobs * Since(start_)};
-  }
-
-  void Triage(const std::string& target, const Fault& fault, Workers& workers) {
+  void Triage(Result<> (Examiner::*work)(Workers&), Workers& workers) {
     const auto spent = [&] {
       return ThreadSeconds() + workers.time().validating + workers.time().under_test;
     };
     const double start = spent();
-    const ReduceOptions reducing = {.deadline = options_.seconds ? end_ + kGrace : end_,
-                                    .should_stop = options_.should_stop};
-    const auto added = examiner_.Examine(fault, target, Now(), reducing, workers);
-    if (!added) return Fail(added.error());
+    Require((examiner_.*work)(workers));
     const std::scoped_lock lock(mutex_);
     time_["triage"] += spent() - start;
-    if (*added) options_.on_finding(**added);
   }
 
   void SetAsideBrokenTargets(const Round& round) {
@@ -172,7 +200,7 @@ class Campaign {
         continue;
       options_.notify(Format("Setting '{}' aside: it has failed on every case, the last with {}",
                              name, VerdictName(verdict)));
-      if (targets_.empty()) schedule_.Stop();
+      if (targets_.empty()) Stop();
     }
   }
 
@@ -181,10 +209,12 @@ class Campaign {
     return targets_;
   }
 
-  void Fail(const std::string& why) {
-    schedule_.Stop();
+  // Ends the campaign if there is an error.
+  void Require(const Result<>& result) {
+    if (result) return;
+    Stop();
     const std::scoped_lock lock(mutex_);
-    if (!error_) error_ = why;
+    if (!error_) error_ = result.error();
   }
 
   Summary Summarize() {
@@ -192,8 +222,11 @@ class Campaign {
     summary.seconds = earlier_.seconds + Since(start_);
     summary.findings = findings_.CountFindings(/*are_proven=*/true);
     summary.suspects = findings_.CountFindings(/*are_proven=*/false);
+    summary.steered = steered_;
+    const uint64_t repeats =
+        examiner_.repeats() + (earlier_.timeline.empty() ? 0 : earlier_.timeline.back().repeats);
     const Summary::Sample sample = {summary.seconds, summary.cases, schedule_.features(),
-                                    summary.findings};
+                                    summary.findings, repeats};
     if (timeline_.empty() ||
         sample.seconds > timeline_.back().seconds + 1 + (2 * sample.seconds / kMaxSamples)) {
       timeline_.push_back(sample);
@@ -208,11 +241,9 @@ class Campaign {
   }
 
   void Save(const Summary& summary) {
-    const Result<> saved =
-        findings_.Save().and_then([&] { return folder_.WriteSummary(summary); }).and_then([&] {
-          return html_.Refresh(findings_.Findings(), summary);
-        });
-    if (!saved) Fail(saved.error());
+    Require(findings_.Save().and_then([&] { return folder_.WriteSummary(summary); }).and_then([&] {
+      return html_.Refresh(findings_.Findings(), summary);
+    }));
   }
 
   const CampaignOptions& options_;
@@ -222,11 +253,15 @@ class Campaign {
   Schedule& schedule_;
   FindingStore& findings_;
   const WaitingList waiting_{folder_.Waiting()};
-  Examiner examiner_;
   FreshHtml html_{folder_, options_.shard ? kRestOfShardPage : 0s};
   const Clock::time_point start_ = Clock::now();
-  Clock::time_point end_ = Clock::time_point::max();
+  const Clock::time_point end_;
+  Examiner examiner_;
+  Steering steering_;
+  std::atomic<uint64_t> steered_;
+  // The jobs that have not ended, and those of them that still take cases.
   std::atomic<uint32_t> running_ = 0;
+  std::atomic<uint32_t> playing_ = 0;
   std::atomic<bool> has_judged_ = false;
 
   // Guards the rest but for the timeline, and the calls to the options' functions.
@@ -244,9 +279,12 @@ class Campaign {
 Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
   std::optional<Workers> workers(options.workers);
   std::vector<Profile> profiles;
+  uint64_t least_lag = 0;
   for (const NamedTarget& named : options.targets) {
     Result<Profile> profile = ProfileFor(named.target, *workers);
     if (!profile) return Error(profile.error());
+    const Stage& last = named.target.stages.back();
+    if (IsDriver(last) && !DescribeDevice(last, *workers)->is_software()) least_lag = kLagOfGpus;
     Vouch(named.name);
     profile->instructions = options.instructions;
     profiles.push_back(*std::move(profile));
@@ -282,7 +320,7 @@ Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
   const std::set<std::string> seed_files =
       options.seed_paths.empty() ? std::set<std::string>() : PathsOf(*seeds);
   Schedule schedule(*std::move(seeds), seed_files, *std::move(store), earlier,
-                    options.cases.value_or(UINT64_MAX));
+                    options.cases.value_or(UINT64_MAX), least_lag);
   return Campaign(options, folder, earlier, std::move(profiles), seed_files, schedule, findings)
       .Run();
 }

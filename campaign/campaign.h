@@ -6,12 +6,11 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
-#include <set>
 
 #include "campaign/peers.h"
 #include "campaign/round.h"
 #include "campaign/seeds.h"
-#include "reports/records.h"
+#include "reports/known.h"
 
 namespace sieve {
 
@@ -30,8 +29,8 @@ struct CampaignOptions {
   // As in Profile.
   uint32_t instructions = 0;
   std::optional<Shard> shard;
-  // Signatures to mute.
-  std::set<std::string> known;
+  // What to mute. Its findings are steered round from the start.
+  Known known;
   WorkerOptions workers;
 
   // The first may be called from any thread; the others never overlap.

@@ -1,50 +1,121 @@
-// Takes a campaign's faults through triage, as far as each may be new.
+// Takes a campaign's faults through triage. The jobs share the work, and may do it ahead of time,
+// but each fault is settled in the order of its case, against the faults before it. So what is
+// found, and what later cases are steered round, does not depend on the jobs' timing.
 
 #ifndef CAMPAIGN_EXAMINER_H_
 #define CAMPAIGN_EXAMINER_H_
 
+#include <condition_variable>
+#include <map>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
+#include "campaign/causes.h"
 #include "campaign/finding_store.h"
-#include "campaign/triage_budget.h"
 #include "campaign/waiting_list.h"
-#include "reducers/reduce.h"
 
 namespace sieve {
 
-// Thread-safe.
+struct ExaminerOptions {
+  uint64_t first_case = 0;
+  // Hazards lag behind by at least so many cases, and by more as the campaign goes on, so that the
+  // jobs seldom wait for a diagnosis.
+  uint64_t least_lag = 0;
+  // A finding that descends from one of these names it.
+  std::set<std::string> seed_files;
+  // Its deadline and should_stop count.
+  ReduceOptions reducing;
+  // Into the campaign.
+  std::function<double()> seconds;
+  std::function<void(const Finding&)> on_finding;
+};
+
+// Thread-safe. The errors are those of writing files.
 class Examiner {
  public:
-  // A finding that descends from one of `seed_files` names it.
-  Examiner(FindingStore& store, const WaitingList& waiting, std::set<std::string> seed_files)
-      : store_(store), waiting_(waiting), seed_files_(std::move(seed_files)) {}
+  Examiner(FindingStore& store, const WaitingList& waiting, ExaminerOptions options);
 
-  struct Moment {
-    // Of the campaign: by the clock, and of work over all jobs in this run.
-    double seconds;
-    double job_seconds;
-  };
+  // Findings that were made elsewhere or earlier. Before the first case, those that are sure to
+  // fail, or have failed often, are steered round from the start.
+  void Learn(std::span<const Finding> findings, bool still_fail);
 
-  // Counts a likely repeat, and gives false. Any other fault waits for Examine.
-  Result<bool> Admit(const Fault& fault, Moment now, Workers& workers);
+  // `target` is as the user named it.
+  Result<> Add(uint64_t index, std::string target, Fault fault);
+  // Must follow each case's faults, or its lack of any.
+  void EndCase(uint64_t index, std::vector<Exposure> exposures);
 
-  // Returns the finding if it is new. `target` is as the user named it. Of the options, the
-  // deadline and should_stop count.
-  Result<std::optional<Finding>> Examine(const Fault& fault, const std::string& target, Moment now,
-                                         const ReduceOptions& options, Workers& workers);
+  // Does what there is to do, and waits until the hazards of one more case are fixed. Each case
+  // that is taken needs a call.
+  Result<> WorkBeforeCase(Workers& workers);
+  Hazards HazardsOf(uint64_t index) const;
+
+  // No more cases will be taken, so nobody waits for hazards.
+  void Stop();
+  // No more cases will end, so those that were abandoned hold nothing up.
+  void Close();
+  // Works until Close, and until nothing is left.
+  Result<> WorkToEnd(Workers& workers);
+
+  // How many faults were counted towards a finding that was there already.
+  uint64_t repeats() const;
 
  private:
-  // Reduces the fault as far as telling what it is takes. Gives its fingerprint if that is new.
-  std::optional<Fingerprint> Identify(Fault& fault, Moment now, const ReduceOptions& options,
-                                      Workers& workers);
-  bool CountAsRepeat(const std::string& look, const Fault& fault, double allowed_seconds);
-  Result<std::optional<Finding>> Store(Bundle bundle, const Fingerprint& fingerprint, Moment now);
+  struct Inquiry {
+    std::string target;
+    Fault original;
+    // Isolated, and without the known triggers that it has proved not to need.
+    std::optional<Fault> fault;
+    Attribution attribution;
+    // How many triggers have been tried.
+    uint32_t tried = 0;
+    // Empty while they are under way.
+    std::optional<std::vector<Diagnosis>> diagnoses;
+    bool is_busy = false;
+  };
+  // By case, then in order of arrival.
+  using Inquiries = std::multimap<uint64_t, Inquiry>;
+  using Lock = std::unique_lock<std::mutex>;
+
+  Result<> WorkUntil(const std::function<bool()>& is_done, Workers& workers);
+  // Whether there was any step to take.
+  Result<bool> Step(Lock& lock, Workers& workers);
+  bool IsWorthDiagnosis(Inquiries::const_iterator at) const;
+  // These leave the lock while they run the target.
+  void Attribute(Inquiry& inquiry, Lock& lock, Workers& workers);
+  void Diagnose(Inquiry& inquiry, Lock& lock, Workers& workers) const;
+  Result<> Settle(Inquiries::iterator at, Lock& lock, Workers& workers);
+  Result<> GiveUp(Inquiries::iterator at, Lock& lock, Workers& workers);
+  // This one is called without the lock.
+  Result<> File(const Inquiry& inquiry, const Diagnosis& diagnosis, const std::string& signature,
+                uint32_t reruns, Workers& workers);
+
+  void Advance();
+  bool IsLate() const;
+  // The hazards of a case are what was known after this many cases.
+  uint64_t CasesBehind(uint64_t index) const;
 
   FindingStore& store_;
   const WaitingList& waiting_;
-  const std::set<std::string> seed_files_;
-  TriageBudget budget_;
+  const ExaminerOptions options_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Causes causes_;
+  Inquiries inquiries_;
+  // Cases that have ended and are not settled.
+  std::map<uint64_t, std::vector<Exposure>> ended_;
+  // All cases before the first are settled, and all before the second may be taken.
+  uint64_t settled_;
+  uint64_t allowed_;
+  // By the number of cases that they follow.
+  std::map<uint64_t, Hazards> hazards_;
+  uint64_t repeats_ = 0;
+  bool is_stopped_ = false;
+  bool is_closed_ = false;
+  // The end has cut a run of the target short, so no inquiry gets another.
+  bool has_given_up_ = false;
 };
 
 }  // namespace sieve

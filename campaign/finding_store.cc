@@ -7,76 +7,96 @@ namespace sieve {
 
 Result<> FindingStore::Load() {
   return folder_.ReadFindings().transform([&](const std::vector<Finding>& stored) {
-    for (const Finding& finding : stored) findings_[finding.signature] = finding;
+    using enum Record::State;
+    for (const Finding& finding : stored)
+      records_[finding.signature] = {finding, known_.Mutes(finding) ? kMuted : kListed};
   });
 }
 
-void FindingStore::Adopt(std::vector<Finding> findings) {
+std::vector<Finding> FindingStore::Adopt(std::vector<Finding> findings) {
+  using enum Record::State;
   const std::scoped_lock lock(mutex_);
+  std::erase_if(findings, [&](const Finding& one) { return records_.contains(one.signature); });
   for (Finding& finding : findings) {
     finding.count = 0;
-    if (!known_.contains(finding.signature)) elsewhere_[finding.signature] = std::move(finding);
+    records_[finding.signature] = {finding, known_.Mutes(finding) ? kMuted : kElsewhere};
   }
+  return findings;
 }
 
-bool FindingStore::CountLocked(const std::string& signature) {
-  auto other = elsewhere_.extract(signature);
-  if (other && !findings_.contains(signature) && folder_.CopyFinding(other.mapped()))
-    findings_.insert(std::move(other));
-  const auto found = findings_.find(signature);
-  if (found == findings_.end()) return known_.contains(signature);
-  ++found->second.count;
+void FindingStore::CountLocked(const std::string& signature) {
+  using enum Record::State;
+  const auto found = records_.find(signature);
+  if (found == records_.end() || found->second.state == kMuted) return;
+  Record& record = found->second;
+  if (record.state == kMoved) return CountLocked(record.moved_to);
+  if (record.state == kElsewhere && folder_.CopyFinding(record.finding)) record.state = kListed;
+  ++record.finding.count;
   changed_.insert(signature);
-  return true;
 }
 
-bool FindingStore::Count(const std::string& signature) {
+void FindingStore::Count(const std::string& signature) {
   const std::scoped_lock lock(mutex_);
-  return CountLocked(signature);
+  CountLocked(signature);
 }
 
-FindingStore::Entry FindingStore::CountOrReserve(const Fingerprint& fingerprint) {
+FindingStore::Entry FindingStore::CountOrReserve(Fingerprint fingerprint) {
+  using enum Record::State;
   const std::scoped_lock lock(mutex_);
-  const std::string signature = SignatureOf(fingerprint);
-  if (CountLocked(signature)) return {signature, false};
-  for (const auto& [other, finding] : findings_) {
-    if (Subsumes(finding.fingerprint, fingerprint)) return {other, !CountLocked(other)};
+  auto found = std::ranges::find_if(
+      records_, [&](const auto& entry) { return Explains(entry.second.finding, fingerprint); });
+  if (found == records_.end()) {
+    fingerprint.shares_cause =
+        !fingerprint.cause.empty() && records_.contains(SignatureOf(fingerprint));
+    found = records_.find(SignatureOf(fingerprint));
   }
-  findings_[signature] = {.fingerprint = fingerprint};
-  return {signature, true};
+  if (found != records_.end()) {
+    CountLocked(found->first);
+    return {found->first, false};
+  }
+  const std::string signature = SignatureOf(fingerprint);
+  const bool is_muted = known_.Mutes(fingerprint);
+  records_[signature] = {{.signature = signature, .fingerprint = std::move(fingerprint)},
+                         is_muted ? kMuted : kReserved};
+  return {signature, !is_muted};
 }
 
-void FindingStore::Release(const std::string& signature) {
+Result<Finding> FindingStore::Add(Bundle bundle, const std::string& signature) {
   const std::scoped_lock lock(mutex_);
-  findings_.erase(signature);
-}
-
-Result<Finding> FindingStore::Add(Bundle bundle, const Fingerprint& fingerprint) {
-  const std::scoped_lock lock(mutex_);
+  Record& added = records_.at(signature);
   Finding& finding = bundle.finding;
-  finding.fingerprint = fingerprint;
-  finding.signature = SignatureOf(fingerprint);
-  finding.count = findings_[finding.signature].count;
+  finding.signature = signature;
+  finding.fingerprint = added.finding.fingerprint;
+  finding.count = added.finding.count;
   if (auto written = folder_.WriteFinding(bundle); !written) return Error(written.error());
+  added = {finding, Record::State::kListed};
+  for (Record& other : records_ | std::views::values) {
+    if (&other == &added) continue;
+    MoveIfSubsumed(other, added);
+    MoveIfSubsumed(added, other);
+  }
+  return finding;
+}
 
+void FindingStore::MoveIfSubsumed(Record& general, Record& narrow) {
+  const Fingerprint& ours = general.finding.fingerprint;
+  const Fingerprint& theirs = narrow.finding.fingerprint;
   // What an earlier release listed stays listed.
-  std::erase_if(findings_, [&](const auto& entry) {
-    const Finding& narrow = entry.second;
-    const bool moves = !narrow.path.empty() && narrow.fingerprint.version != 0 &&
-                       Subsumes(fingerprint, narrow.fingerprint) &&
-                       CampaignFolder::MoveInto(finding, narrow);
-    if (moves) finding.count += narrow.count;
-    return moves;
-  });
-  changed_.insert(finding.signature);
-  return findings_[finding.signature] = finding;
+  if (general.state != Record::State::kListed || narrow.state != Record::State::kListed ||
+      ours.version != theirs.version || !Subsumes(ours, theirs) ||
+      !CampaignFolder::MoveInto(general.finding, narrow.finding))
+    return;
+  general.finding.count += narrow.finding.count;
+  changed_.insert(general.finding.signature);
+  narrow.state = Record::State::kMoved;
+  narrow.moved_to = general.finding.signature;
 }
 
 Result<> FindingStore::Save() {
   const std::scoped_lock lock(mutex_);
-  for (const auto& [signature, finding] : findings_) {
-    if (finding.path.empty() || changed_.erase(signature) == 0) continue;
-    if (auto written = CampaignFolder::UpdateFinding(finding); !written) return written;
+  for (const auto& [signature, record] : records_) {
+    if (record.state != Record::State::kListed || changed_.erase(signature) == 0) continue;
+    if (auto written = CampaignFolder::UpdateFinding(record.finding); !written) return written;
   }
   return {};
 }
@@ -84,27 +104,18 @@ Result<> FindingStore::Save() {
 std::vector<Finding> FindingStore::Findings() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Finding> findings;
-  for (const auto& [signature, finding] : findings_) {
-    if (IsListed(finding)) findings.push_back(finding);
+  for (const Record& record : records_ | std::views::values) {
+    if (record.state == Record::State::kListed) findings.push_back(record.finding);
   }
   return findings;
 }
 
 size_t FindingStore::CountFindings(bool are_proven) const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::count_if(findings_ | std::views::values, [&](const Finding& finding) {
-    return IsListed(finding) && IsFinding(finding.verdict) == are_proven;
+  return std::ranges::count_if(records_ | std::views::values, [&](const Record& record) {
+    return record.state == Record::State::kListed &&
+           IsFinding(record.finding.verdict) == are_proven;
   });
-}
-
-std::optional<Fingerprint> FindingStore::Find(const std::string& signature) const {
-  const std::scoped_lock lock(mutex_);
-  const auto found = findings_.find(signature);
-  return found != findings_.end() ? std::optional(found->second.fingerprint) : std::nullopt;
-}
-
-bool FindingStore::IsListed(const Finding& finding) const {
-  return !finding.path.empty() && !known_.contains(finding.signature);
 }
 
 }  // namespace sieve

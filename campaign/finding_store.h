@@ -11,37 +11,39 @@
 #include <vector>
 
 #include "reports/folder.h"
+#include "reports/known.h"
 
 namespace sieve {
 
 // Thread-safe.
 class FindingStore {
  public:
-  // Signatures in `known` are neither stored nor listed.
-  FindingStore(CampaignFolder folder, std::set<std::string> known)
+  // What is known is neither stored nor listed.
+  FindingStore(CampaignFolder folder, Known known)
       : folder_(std::move(folder)), known_(std::move(known)) {}
 
   // Takes over what earlier runs left in the folder.
   Result<> Load();
 
-  // Another shard's findings. Each is copied, and not triaged, if this shard meets it too.
-  void Adopt(std::vector<Finding> findings);
+  // Another shard's findings. Each is copied, and not triaged, if this shard meets it too. Returns
+  // those that are news.
+  std::vector<Finding> Adopt(std::vector<Finding> findings);
 
-  // Counts one more of a signature. False if it is new.
-  bool Count(const std::string& signature);
+  // Counts one more of a signature that an Entry gave, or that a finding has.
+  void Count(const std::string& signature);
 
   struct Entry {
     std::string signature;
-    // The caller then owes an Add or a Release.
+    // The caller then owes an Add.
     bool is_new;
   };
-  // Counts the fault as the finding that it is, or that subsumes it. Else reserves its signature.
-  Entry CountOrReserve(const Fingerprint& fingerprint);
-  void Release(const std::string& signature);
+  // Counts the fault as the finding that explains it. Else reserves a signature for it. The answer
+  // does not depend on when reserved findings are added.
+  Entry CountOrReserve(Fingerprint fingerprint);
 
-  // Stores a bundle under a reserved fingerprint. Findings that it subsumes move into its folder,
-  // so that the order in which they were met does not matter.
-  Result<Finding> Add(Bundle bundle, const Fingerprint& fingerprint);
+  // Stores a bundle under a reserved signature. Findings that it subsumes move into its folder, so
+  // that the order in which they were met does not matter.
+  Result<Finding> Add(Bundle bundle, const std::string& signature);
 
   // Writes the counts that changed.
   Result<> Save();
@@ -50,20 +52,26 @@ class FindingStore {
   std::vector<Finding> Findings() const;
   // How many of those are, or are not, proven.
   size_t CountFindings(bool are_proven) const;
-  // Nothing unless the signature is stored or reserved.
-  std::optional<Fingerprint> Find(const std::string& signature) const;
 
  private:
-  bool CountLocked(const std::string& signature);
-  bool IsListed(const Finding& finding) const;
+  struct Record {
+    enum class State : uint8_t { kReserved, kListed, kMuted, kElsewhere, kMoved };
+
+    Finding finding;
+    State state;
+    // The signature of the finding in whose folder it now lies.
+    std::string moved_to;
+  };
+
+  void CountLocked(const std::string& signature);
+  void MoveIfSubsumed(Record& general, Record& narrow);
 
   const CampaignFolder folder_;
-  const std::set<std::string> known_;
+  const Known known_;
   mutable std::mutex mutex_;
-  // An entry without a path is reserved.
-  std::map<std::string, Finding> findings_;
+  // By signature.
+  std::map<std::string, Record> records_;
   std::set<std::string> changed_;
-  std::map<std::string, Finding> elsewhere_;
 };
 
 }  // namespace sieve

@@ -11,7 +11,8 @@ namespace {
 Fingerprint WrongFor(const std::vector<std::string>& operations) {
   Fingerprint fingerprint = {
       .verdict = Verdict::kWrongResult, .tool = "compiler", .pass = "--fold"};
-  for (const std::string& name : operations) fingerprint.needs.push_back({name});
+  fingerprint.version = 2;
+  for (const std::string& name : operations) fingerprint.trigger.push_back({.name = name});
   return fingerprint;
 }
 
@@ -35,8 +36,8 @@ TEST(FindingStore, ListsTheSameWhateverTheOrderOfFaults) {
     FindingStore store(folder, {});
     for (const char digit : order) {
       const Fingerprint& fault = faults[digit - '0'];
-      if (store.CountOrReserve(fault).is_new)
-        ASSERT_TRUE(store.Add({.finding = {.verdict = fault.verdict}}, fault));
+      if (const FindingStore::Entry entry = store.CountOrReserve(fault); entry.is_new)
+        ASSERT_TRUE(store.Add({.finding = {.verdict = fault.verdict}}, entry.signature));
     }
     EXPECT_EQ(CountsIn(store), expected) << order;
     ASSERT_TRUE(store.Save());

@@ -101,21 +101,43 @@ std::vector<Finding> CompareFindings(std::vector<Finding> current,
                                      std::span<const Finding> baseline,
                                      std::span<const NamedTarget> releases, bool trusts_targets,
                                      Workers& workers) {
-  std::set<std::string> not_found_again;
-  for (const Finding& finding : baseline) not_found_again.insert(finding.signature);
+  std::set<const Finding*> found_again;
   for (Finding& finding : current) {
-    const bool is_old = not_found_again.erase(finding.signature) != 0;
+    bool is_old = false;
+    for (const Finding& old : baseline) {
+      if (!Explains(old, finding.fingerprint) && !Explains(finding, old.fingerprint)) continue;
+      found_again.insert(&old);
+      is_old = true;
+    }
     finding.standing = is_old ? Standing::kStillThere : Standing::kNew;
     finding.standing_reason = is_old ? "Both campaigns found it." : "The baseline lacks it.";
   }
   for (const Finding& finding : baseline) {
-    if (!not_found_again.contains(finding.signature)) continue;
+    if (found_again.contains(&finding)) continue;
     Finding& replayed = current.emplace_back(finding);
     std::tie(replayed.standing, replayed.standing_reason) =
         Replay(finding, releases, trusts_targets, workers);
   }
   std::ranges::sort(current, {}, &Finding::signature);
   return current;
+}
+
+void DropFixed(Known& known, std::span<const NamedTarget> releases, bool trusts_targets,
+               const WorkerOptions& options, const Notify& notify) {
+  Workers workers(options);
+  Workers impatient(Impatient(options));
+  std::erase_if(known.findings, [&](const Finding& finding) {
+    std::vector<NamedTarget> tried(releases.begin(), releases.end());
+    if (releases.empty()) {
+      if (const Result<Target> own = ParseStoredTarget(finding.target, trusts_targets))
+        tried.push_back({finding.target, *own});
+    }
+    const auto [standing, reason] = Replay(finding, tried, trusts_targets,
+                                           finding.verdict == Verdict::kHang ? impatient : workers);
+    if (standing == Standing::kFixed)
+      notify(Format("The known finding {} has lapsed. {}", finding.path, reason));
+    return standing == Standing::kFixed;
+  });
 }
 
 }  // namespace sieve

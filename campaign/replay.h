@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "campaign/round.h"
-#include "reports/records.h"
+#include "campaign/seeds.h"
+#include "reports/known.h"
 
 namespace sieve {
 
@@ -19,6 +20,11 @@ std::vector<Finding> CompareFindings(std::vector<Finding> current,
                                      std::span<const Finding> baseline,
                                      std::span<const NamedTarget> releases, bool trusts_targets,
                                      Workers& workers);
+
+// Replays the known findings likewise, or with no `releases` on their own targets, and drops those
+// that are fixed.
+void DropFixed(Known& known, std::span<const NamedTarget> releases, bool trusts_targets,
+               const WorkerOptions& options, const Notify& notify);
 
 }  // namespace sieve
 

@@ -21,6 +21,7 @@ namespace {
 
 constexpr uint64_t kLongestCase = 8'000'000;
 constexpr size_t kLargestKept = 1200;
+constexpr int kMostDraws = 4;
 
 // Optimised modules have shapes that neither the generator nor glslang makes.
 std::optional<Case> Optimized(Subject& subject, Random& random, Workers& workers) {
@@ -69,15 +70,15 @@ std::optional<Case> ExpectingOriginal(const Case& variant, const Case& original,
                 .uncertainties = std::vector<std::vector<Uncertainty>>(first->snapshots_size())});
 }
 
-// What to give the target in place of the case itself, if anything.
-std::optional<Case> VariantFor(const Target& target, const MadeCase& made, Subject& subject,
-                               Random& random, Workers& workers) {
+// What to give the target in place of the case itself, if anything. `original` is as in MadeCase.
+std::optional<Case> VariantFor(const Target& target, const std::optional<Case>& original,
+                               Subject& subject, Random& random, Workers& workers) {
   const Stage& first = target.stages[0];
   if (IsValidator(first))
     return random.OneIn(2) ? BreakOneRule(subject.test_case(), random) : std::nullopt;
-  if (made.original)
+  if (original)
     return IsDriver(target.stages.back())
-               ? ExpectingOriginal(subject.test_case(), *made.original, target, workers)
+               ? ExpectingOriginal(subject.test_case(), *original, target, workers)
                : std::nullopt;
   // A program that we know nothing about is most likely an optimiser itself.
   const bool may_optimize =
@@ -97,6 +98,18 @@ std::vector<MatrixShape> MatrixShapesOf(const DeviceInfo& device) {
     shapes.push_back({one.m(), one.n(), one.k(), one.a(), one.b(), one.c(), one.saturates()});
   }
   return shapes;
+}
+
+uint64_t HashOf(const Case& test_case, uint64_t hash) {
+  for (const Module& module : test_case.modules()) hash = Mix(hash, HashText(EncodeSpirv(module)));
+  return hash;
+}
+
+Subject SubjectOf(MadeCase made, const Profile& profile) {
+  Subject subject(std::move(made.made));
+  subject.set_step_limit(kLongestCase);
+  if (made.expected.IsConclusive()) subject.Remember(profile.reference, std::move(made.expected));
+  return subject;
 }
 
 }  // namespace
@@ -135,45 +148,70 @@ Result<Profile> ProfileFor(const Target& target, Workers& workers) {
 
 Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assignment,
                         std::span<const Profile> profiles, std::span<const NamedTarget> targets,
-                        Workers& workers) {
+                        const std::vector<Hazard>& hazards, Steering& steering, Workers& workers) {
   const double start = ThreadSeconds();
   Random random(Mix(stream, assignment.index));
   const Profile& profile = random.Pick(profiles);
-  MadeCase made = MakeNumberedCase(seed, assignment.index, random, profile,
-                                   assignment.basis->corpus, assignment.basis->weights);
-  Round round = {.feedback = {.features = FeaturesOf(made.made)}};
-  round.feedback.mutators.assign_range(made.made.origin().mutators());
-  size_t instructions = 0;
-  for (const Module& module : made.made.modules()) {
-    round.feedback.hash = Mix(round.feedback.hash, HashText(EncodeSpirv(module)));
-    instructions += CountInstructions(module);
+  Round round;
+  MadeCase made;
+  // For each target.
+  std::vector<Course> courses;
+  std::vector<Random> choosers;
+  for (int draw = 0; draw < kMostDraws; ++draw) {
+    made = MakeNumberedCase(seed, assignment.index, random, profile, assignment.basis->corpus,
+                            assignment.basis->weights);
+    const uint64_t choices = random.Bits();
+    Steering::Journey journey = {assignment.index, made, profile.reference, hazards};
+    courses.clear();
+    choosers.clear();
+    for (const auto& [name, open_target] : targets) {
+      Random& chooser = choosers.emplace_back(Mix(choices, HashText(name)));
+      courses.push_back(steering.Steer(journey, open_target, chooser, workers));
+    }
+    if (std::ranges::none_of(courses, &Course::is_shunned)) break;
+    round.is_steered = true;
   }
+  round.feedback.features = FeaturesOf(made.made);
+  round.feedback.mutators.assign_range(made.made.origin().mutators());
+  round.feedback.hash = HashOf(made.made, 0);
+  size_t instructions = 0;
+  for (const Module& module : made.made.modules()) instructions += CountInstructions(module);
   bool is_keepable = made.expected.IsConclusive() && instructions <= kLargestKept;
   round.making_seconds = ThreadSeconds() - start;
   // The mutators make valid cases, but a fault of theirs must neither reach a driver nor become a
   // finding. For compilers it is enough to check those that fail.
-  bool is_checked = std::ranges::any_of(profiles, &Profile::ends_in_driver);
-  Subject subject(std::move(made.made));
-  if (is_checked) subject.Validate(workers);
-  subject.set_step_limit(kLongestCase);
-  if (made.expected.IsConclusive()) subject.Remember(profile.reference, std::move(made.expected));
-  const uint64_t choices = random.Bits();
-  for (const auto& [name, open_target] : targets) {
-    Random chooser(Mix(choices, HashText(name)));
-    const Target target = ChooseFlags(open_target, chooser, workers, /*may_be_unrunnable=*/true);
+  const bool checks_first = std::ranges::any_of(profiles, &Profile::ends_in_driver);
+  const std::optional<Case> original = std::move(made.original);
+  Subject unsteered = SubjectOf(std::move(made), profile);
+  if (checks_first) unsteered.Validate(workers);
+  for (size_t at = 0; at < targets.size(); ++at) {
+    const std::string& name = targets[at].name;
+    Course& course = courses[at];
+    const Target& target = course.target;
+    std::optional<Subject> steered;
+    if (course.rewritten) {
+      round.feedback.hash = HashOf(course.rewritten->made, round.feedback.hash);
+      steered = SubjectOf(*std::move(course.rewritten), profile);
+      if (checks_first || IsValidator(target.stages[0])) steered->Validate(workers);
+      if (steered->obstacle()) steered.reset();
+    }
+    round.is_steered |= steered || course.has_other_flags;
+    Subject& subject = steered ? *steered : unsteered;
     std::optional<Subject> variant;
     if (!subject.obstacle()) {
-      if (std::optional<Case> other = VariantFor(target, made, subject, chooser, workers))
+      if (std::optional<Case> other = VariantFor(target, original, subject, choosers[at], workers))
         variant.emplace(*std::move(other));
     }
     Subject& judged = variant ? *variant : subject;
     judged.set_step_limit(kLongestCase);
     Trial trial = Judge(judged, target, workers);
     if (trial.is_misuse) return Error(trial.detail);
-    if (trial.fault && !std::exchange(is_checked, true)) {
+    if (trial.fault && !checks_first && !subject.obstacle()) {
       subject.Validate(workers);
       if (subject.obstacle()) trial = Judge(subject, target, workers);
     }
+    for (const uint32_t hazard : course.held)
+      round.exposures.push_back({hazard, trial.fault.has_value()});
     round.feedback.verdicts.emplace_back(name, trial.verdict);
     is_keepable &= !trial.fault && !subject.obstacle();
     for (const Stage& stage : trial.changed_by) {
@@ -186,7 +224,7 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
     round.faults.emplace_back(name, *std::move(trial.fault));
   }
   if (is_keepable)
-    round.feedback.keepable = std::make_shared<const Case>(std::move(subject).TakeCase());
+    round.feedback.keepable = std::make_shared<const Case>(std::move(unsteered).TakeCase());
   return round;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "campaign/schedule.h"
+#include "campaign/steering.h"
 #include "judge/subject.h"
 #include "mutators/profile.h"
 
@@ -29,6 +30,9 @@ struct Round {
   Feedback feedback;
   // With the name of the target.
   std::vector<std::pair<std::string, Fault>> faults;
+  std::vector<Exposure> exposures;
+  // Whether the case or its flags were changed, or drawn again, to avoid a hazard.
+  bool is_steered = false;
   // Of CPU time.
   double making_seconds = 0;
 };
@@ -36,7 +40,7 @@ struct Round {
 // The case suits one of the profiles. The error says how a target is misused.
 Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assignment,
                         std::span<const Profile> profiles, std::span<const NamedTarget> targets,
-                        Workers& workers);
+                        const std::vector<Hazard>& hazards, Steering& steering, Workers& workers);
 
 }  // namespace sieve
 

@@ -20,12 +20,13 @@ constexpr uint32_t kMutatedPerFresh = 5;
 }  // namespace
 
 Schedule::Schedule(std::vector<std::shared_ptr<const Case>> seeds, std::set<std::string> seed_files,
-                   CorpusStore store, Summary summary, uint64_t end)
+                   CorpusStore store, Summary summary, uint64_t end, uint64_t least_lag)
     : seeds_(std::move(seeds)),
       seed_files_(std::move(seed_files)),
       store_(std::move(store)),
       summary_(std::move(summary)),
       first_epoch_(summary_.cases / kEpoch),
+      least_lag_(least_lag),
       next_(summary_.cases),
       end_(end),
       is_seen_(kFeatureSpace) {
@@ -36,7 +37,7 @@ Schedule::Schedule(std::vector<std::shared_ptr<const Case>> seeds, std::set<std:
 
 uint64_t Schedule::EpochsBehind(uint64_t index) const {
   const uint64_t age = (index / kEpoch) - first_epoch_;
-  return first_epoch_ + age - std::min({age, 1 + (age / 3), kLongestLag});
+  return first_epoch_ + age - std::min({age, 1 + (age / 3) + (least_lag_ / kEpoch), kLongestLag});
 }
 
 std::optional<Assignment> Schedule::Take() {

@@ -42,7 +42,10 @@ class Schedule {
   // Goes on after the summary's cases, up to `end`. Most cases descend from the seeds if those are
   // the user's, whose files `seed_files` then names.
   Schedule(std::vector<std::shared_ptr<const Case>> seeds, std::set<std::string> seed_files,
-           CorpusStore store, Summary summary, uint64_t end);
+           CorpusStore store, Summary summary, uint64_t end, uint64_t least_lag);
+
+  // The cases by which a snapshot lags, beyond the usual.
+  uint64_t least_lag() const { return least_lag_; }
 
   // Waits until the next case's snapshot exists. Gives nothing at the end, or after Stop.
   std::optional<Assignment> Take();
@@ -76,6 +79,7 @@ class Schedule {
   CorpusStore store_;
   Summary summary_;
   const uint64_t first_epoch_;
+  const uint64_t least_lag_;
   std::deque<std::shared_ptr<const Case>> imported_;
   uint64_t next_;
   uint64_t end_;

@@ -119,6 +119,26 @@ test_a_bundle_shows_its_fault_and_replays() {
   expect 0 '\(known\)' "$sieve" run out/findings/*wrong-result* -t "$planted" --known known
 }
 
+test_a_known_folder_mutes_until_its_fault_is_fixed() {
+  local folding='spirv-opt --simplify-instructions' sdiv=$faults/spirv-opt-negate-sdiv-int-min.vkscript
+  program mine "exec spirv-opt --simplify-instructions \"\$1\" -o \"\$2\""
+  expect 1 'The bug is in' "$sieve" triage "$sdiv" -t './mine {in} {out}' --reruns 1 --out old
+  expect 0 '\(known\)' "$sieve" run "$sdiv" -t './mine {in} {out}' --known old
+  echo old/findings/* >known
+  expect 0 '\(known\)' "$sieve" run "$sdiv" -t './mine {in} {out}' --known known
+  expect 1 '^wrong-result' "$sieve" run "$sdiv" -t "$folding" --known old
+  program mine "cp \"\$1\" \"\$2\""
+  expect 0 'has lapsed' "$sieve" run "$sdiv" -t './mine {in} {out}' --known old
+}
+
+test_a_finding_names_its_seed() {
+  cp "$faults/spirv-opt-negate-sdiv-int-min.vkscript" mine.vkscript
+  expect 1 'from the seed mine.vkscript' \
+    "$sieve" fuzz mine.vkscript -t 'spirv-opt --simplify-instructions' --seed 1 --cases 20 --jobs 1
+  grep -q 'from the seed .mine.vkscript' sieve-out/findings/*/README.md
+  grep -q '"seed_file": "mine.vkscript"' sieve-out/findings/*/finding.json
+}
+
 test_the_first_stored_format_still_opens() {
   expect 1 'OpSNegate of OpSDiv' "$sieve" report "$stored"
   expect 0 '^2 pass' "$sieve" run "$stored/findings" "$stored/corpus" -t reference

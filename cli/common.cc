@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
+#include "campaign/replay.h"
 #include "cases/case.h"
-#include "cases/strings.h"
 #include "cases/text.h"
-#include "cases/text_file.h"
 #include "formats/files.h"
 #include "judge/choose.h"
 #include "targets/devices.h"
@@ -29,13 +28,14 @@ Result<std::vector<NamedTarget>> TargetsOf(const Arguments& arguments) {
   return targets;
 }
 
-Result<std::set<std::string>> KnownSignatures(const Arguments& arguments) {
-  if (arguments.known.empty()) return {};
-  return ReadTextFile(arguments.known).transform([](std::string_view text) {
-    std::set<std::string> known;
-    for (const std::string_view line : SplitAt(text, '\n')) known.emplace(Trim(line));
-    return known;
-  });
+Result<Known> KnownSignatures(const Arguments& arguments) {
+  Result<Known> known = arguments.known.empty() ? Known() : ReadKnown(arguments.known);
+  if (!known || known->findings.empty()) return known;
+  const auto releases =
+      arguments.targets.empty() ? std::vector<NamedTarget>() : TargetsOf(arguments);
+  if (!releases) return Error(releases.error());
+  DropFixed(*known, *releases, arguments.trusts_targets, WorkerOptionsOf(arguments), Tell);
+  return known;
 }
 
 FailOn FailOnOf(const Arguments& arguments) {

@@ -4,20 +4,20 @@
 #define CLI_COMMON_H_
 
 #include <chrono>
-#include <set>
 #include <string_view>
 
 #include "campaign/round.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "judge/inputs.h"
-#include "reports/records.h"
+#include "reports/known.h"
 
 namespace sieve {
 
 // With no -t, the defaults.
 Result<std::vector<NamedTarget>> TargetsOf(const Arguments& arguments);
-Result<std::set<std::string>> KnownSignatures(const Arguments& arguments);
+// What --known names, but for the findings that no longer fail.
+Result<Known> KnownSignatures(const Arguments& arguments);
 FailOn FailOnOf(const Arguments& arguments);
 WorkerOptions WorkerOptionsOf(const Arguments& arguments);
 // Without seconds, never.

@@ -59,8 +59,7 @@ void Show(const Case& test_case, const Outputs& outputs, Judged& judged) {
 
 class FileJudge {
  public:
-  FileJudge(const Arguments& arguments, const FileHooks& hooks, Inputs inputs,
-            std::set<std::string> known)
+  FileJudge(const Arguments& arguments, const FileHooks& hooks, Inputs inputs, Known known)
       : arguments_(arguments),
         hooks_(hooks),
         inputs_(std::move(inputs)),
@@ -139,8 +138,7 @@ class FileJudge {
       }
       if (!trial.fault) continue;
       hooks_.investigate(*trial.fault, workers, judged.row);
-      judged.row.is_known =
-          judged.row.fingerprint && known_.contains(SignatureOf(*judged.row.fingerprint));
+      judged.row.is_known = judged.row.fingerprint && known_.Mutes(*judged.row.fingerprint);
     }
     return all;
   }
@@ -200,7 +198,7 @@ class FileJudge {
   const Arguments& arguments_;
   const FileHooks& hooks_;
   const Inputs inputs_;
-  const std::set<std::string> known_;
+  const Known known_;
   const FailOn fail_on_ = FailOnOf(arguments_);
   std::once_flag has_targets_;
   Result<std::vector<NamedTarget>> targets_;
@@ -217,7 +215,7 @@ class FileJudge {
 int JudgeFiles(const Arguments& arguments, const FileHooks& hooks) {
   Result<Inputs> inputs = InputsOf(arguments);
   if (!inputs) return Fail(inputs.error());
-  Result<std::set<std::string>> known = KnownSignatures(arguments);
+  Result<Known> known = KnownSignatures(arguments);
   if (!known) return Fail(known.error());
   return FileJudge(arguments, hooks, *std::move(inputs), *std::move(known)).Run();
 }

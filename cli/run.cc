@@ -1,7 +1,6 @@
 #include "cli/judge_files.h"
-#include "triage/evidence.h"
+#include "triage/diagnose.h"
 #include "triage/isolate.h"
-#include "triage/shrink.h"
 
 namespace sieve {
 namespace {
@@ -14,13 +13,18 @@ decltype(FileHooks::investigate) SignFor(const Arguments& arguments) {
   return [&](const Fault& fault, Workers& workers, Row& row) {
     // A signature can take a reduction, so it is worked out only for those who read it.
     if (!arguments.json && arguments.known.empty()) return;
-    const bool is_hang = fault.judgement.verdict == Verdict::kHang;
-    Fault isolated = is_hang ? fault : Isolate(fault, workers);
-    if (!is_hang && isolated.cause.empty()) {
-      isolated = Shrink(std::move(isolated), {&workers, 1},
-                        {.deadline = DeadlineAfter(kReductionSeconds)});
+    if (fault.judgement.verdict == Verdict::kHang) {
+      row.fingerprint = WholeFingerprintOf(fault, workers);
+      return;
     }
-    row.fingerprint = WholeFingerprintOf(isolated, workers);
+    Fault isolated = Isolate(fault, workers);
+    // Beside a cause, the trigger only tells which of the known faults it is.
+    row.fingerprint = !isolated.cause.empty() && arguments.known.empty()
+                          ? FingerprintOf(isolated, workers)
+                          : Diagnose(std::move(isolated), {&workers, 1},
+                                     {.deadline = DeadlineAfter(kReductionSeconds)})
+                                .back()
+                                .fingerprint;
   };
 }
 

@@ -18,6 +18,7 @@ void SayCounts(const Summary& summary) {
     }
     Say(Format("  {}: {}", target, Join(counts, ", ")));
   }
+  if (summary.steered != 0) Say(Format("  {} were steered round known faults", summary.steered));
   std::vector<std::string> times;
   times.reserve(summary.time.size());
   for (const auto& [activity, seconds] : summary.time)

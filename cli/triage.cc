@@ -8,7 +8,6 @@
 #include "reports/merge.h"
 #include "triage/evidence.h"
 #include "triage/isolate.h"
-#include "triage/shrink.h"
 
 namespace sieve {
 namespace {
@@ -52,10 +51,10 @@ int TriageCommand(const Arguments& arguments) {
   std::mutex mutex;
   std::optional<std::string> error;
   const auto investigate = [&](const Fault& fault, Workers& workers, Row& row) {
-    const Fault reduced =
-        Shrink(Isolate(fault, workers), {&workers, 1},
-               {.deadline = DeadlineAfter(arguments.seconds.value_or(kReductionSeconds))});
-    Bundle bundle = GatherEvidence(fault, reduced, row.target, arguments.reruns, workers);
+    const std::vector<Diagnosis> diagnoses =
+        Diagnose(Isolate(fault, workers), {&workers, 1},
+                 {.deadline = DeadlineAfter(arguments.seconds.value_or(kReductionSeconds))});
+    Bundle bundle = GatherEvidence(fault, diagnoses.back(), row.target, arguments.reruns, workers);
     const std::scoped_lock lock(mutex);
     if (!arguments.out.empty()) {
       if (const Result<> written = folder.WriteFinding(bundle); !written) error = written.error();

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "cases/text.h"
+#include "oracles/families.h"
 
 namespace sieve {
 namespace {
@@ -33,12 +34,39 @@ Trigger TellingPart(Trigger trigger) {
 Trigger WithoutQualities(Trigger trigger) {
   for (Condition& condition : trigger) {
     condition.qualities &= condition.name == Condition::kAnyOperation ? quality::kLasting : 0;
+    condition.name = std::string(FamilyName(condition.name));
   }
   return trigger;
 }
 
+// Whether they share an operation or an oddity, or differ only in which operation has some
+// qualities.
 bool Overlap(const Trigger& first, const Trigger& second) {
-  return std::ranges::any_of(first, [&](const Condition& one) { return Covers({one}, second); });
+  const auto marks = [](const Condition& one) {
+    using namespace quality;
+    return one.qualities & ((one.qualities & kAllConstant) != 0 ? ~kValues : ~0U);
+  };
+  for (const Condition& one : first) {
+    for (const Condition& other : second) {
+      if (Covers(WithoutQualities({one}), WithoutQualities({other})) ||
+          ((marks(one) & ~(quality::kConstants | quality::kVector)) != 0 &&
+           marks(one) == marks(other)))
+        return true;
+    }
+  }
+  return false;
+}
+
+// A fault in an operation of an unusual width often needs a second one to show, and many would do.
+bool ShareSizedOperation(const Trigger& first, const Trigger& second) {
+  const auto has_several = [](const Trigger& trigger) {
+    return std::ranges::count(trigger, Condition::Kind::kOperation, &Condition::kind) > 1;
+  };
+  return has_several(first) && has_several(second) &&
+         std::ranges::any_of(first, [&](Condition one) {
+           one.qualities &= quality::kNarrow | quality::kWide;
+           return one.qualities != 0 && Covers({one}, second);
+         });
 }
 
 }  // namespace
@@ -100,15 +128,20 @@ bool LookAlike(const Fingerprint& first, const Fingerprint& second) {
 bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
   if (!HaveOneCulprit(general, narrow)) return false;
   if (general.version < 2 || narrow.version < 2) return SubsumesByNeeds(general, narrow);
-  const Trigger ours = WithoutQualities(TellingPart(general.trigger));
-  const Trigger theirs = WithoutQualities(TellingPart(narrow.trigger));
+  const Trigger ours = TellingPart(general.trigger);
+  const Trigger theirs = TellingPart(narrow.trigger);
   const bool is_covered = Covers(general.trigger, narrow.trigger);
   if (!LookAlike(general, narrow)) {
-    return !ours.empty() && is_covered && Covers(theirs, ours) &&
+    // One bare operation can have several faults, which only their symptoms tell apart.
+    const bool is_specific = std::ranges::any_of(ours, &Condition::qualities) ||
+                             narrow.verdict == Verdict::kSuspect ||
+                             Covers(WithoutQualities(theirs), WithoutQualities(ours));
+    return !ours.empty() && is_covered && is_specific &&
            (IsFinding(general.verdict) || !IsFinding(narrow.verdict));
   }
   if (!general.cause.empty())
     return ours.empty() || theirs.empty() || Overlap(ours, theirs) || Overlap(theirs, ours);
+  if (ShareSizedOperation(ours, theirs)) return true;
   // Shapes alone say so little that they take in no more than another shape.
   return is_covered && (!ours.empty() || (theirs.empty() && (general.trigger.size() > 1 ||
                                                              narrow.trigger.size() <= 1)));

@@ -8,6 +8,7 @@
 #include "cases/index.h"
 #include "cases/opcode_classes.h"
 #include "cases/operations.h"
+#include "oracles/families.h"
 
 namespace sieve {
 namespace {
@@ -38,21 +39,8 @@ Need NeedOf(const Feature& feature) {
 }
 
 std::string NameOf(uint32_t code) {
-  using enum OpcodeFamily;
-  static const std::map<OpcodeFamily, std::string> kNames = {
-      {kIntegerComparison, "integer comparison"},
-      {kFloatComparison, "float comparison"},
-      {kIntegerMinMax, "integer min or max"},
-      {kBitFieldExtraction, "bit-field extraction"},
-      {kExtendedMultiplication, "extended multiplication"},
-      {kConversionToFloat, "conversion to float"},
-      {kAtomicMinMax, "atomic min or max"},
-      {kSubgroupMinMax, "subgroup min or max"},
-      {kSubgroupExchange, "subgroup exchange"},
-      {kSubgroupBallot, "subgroup ballot"},
-  };
-  const auto family = kNames.find(FamilyOf(code));
-  return family != kNames.end() ? family->second : OperationName(code);
+  const std::string own = OperationName(code);
+  return FamilyOf(code) == OpcodeFamily::kNone ? own : std::string(FamilyName(own));
 }
 
 // Constants that front ends do not write, and that compilers therefore seldom expect.

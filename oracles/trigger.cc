@@ -1,9 +1,9 @@
 #include "oracles/trigger.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "cases/text.h"
+#include "oracles/families.h"
 
 namespace sieve {
 namespace {
@@ -18,10 +18,13 @@ std::string OperandsTitle(const Condition& condition) {
   const std::string sized = has(kNarrow | kWide) ? Format("{}-bit ", condition.width) : "";
   const std::string known = sized + (has(kConstants) ? "constant " : "");
   const auto one = [](const std::string& noun) { return (noun[0] == '8' ? "an " : "a ") + noun; };
+  // A constant minimum is a power of two as well, so this one stands beside the constant.
+  if (has(kMinimum) && !has(kPowerOfTwo)) return Format("the {}minimum", sized);
   constexpr std::pair<Qualities, std::string_view> kNumbers[] = {
       {kMinimum, "minimum"}, {kMaximum, "maximum"}, {kMinusOne, "-1"}, {kZero, "0"}, {kOne, "1"}};
   for (const auto& [number, name] : kNumbers) {
-    if (has(number)) return Format("the {}{}", known, name);
+    if (has(number))
+      return Format("{}{}{}", known.empty() && name.size() <= 2 ? "" : "the ", known, name);
   }
   if (has(kPowerOfTwo)) return one(known + "power of two");
   if (has(kNegative)) return one("negative " + sized + (has(kConstants) ? "constant" : "number"));
@@ -45,8 +48,8 @@ std::string ConditionTitle(const Condition& condition) {
 }  // namespace
 
 bool Condition::Covers(const Condition& other) const {
-  return kind == other.kind && (name == other.name || name == kAnyOperation) &&
-         (qualities & ~other.qualities) == 0;
+  return kind == other.kind && (qualities & ~other.qualities) == 0 &&
+         (name == other.name || name == kAnyOperation || name == FamilyName(other.name));
 }
 
 bool IsTelling(const Trigger& trigger) {
@@ -60,17 +63,20 @@ bool Covers(const Trigger& general, const Trigger& narrow) {
 }
 
 std::string TriggerTitle(const Trigger& trigger) {
+  Trigger named = trigger;
+  if (std::ranges::any_of(named, [](const Condition& one) { return one.name.ends_with(" loops"); }))
+    std::erase_if(named, [](const Condition& one) { return one.name == "a loop"; });
+  named.resize(std::min(named.size(), kMostInTitle));
   std::string title;
-  const Condition* previous = nullptr;
-  for (const Condition& condition : trigger | std::views::take(kMostInTitle)) {
-    if (previous != nullptr) {
-      title += previous->kind != Condition::Kind::kOperation   ? " and "
-               : condition.kind != Condition::Kind::kOperation ? " with "
-               : previous->qualities != 0                      ? " and "
-                                                               : " of ";
+  for (size_t at = 0; at < named.size(); ++at) {
+    if (at > 0 && named[at - 1].kind != Condition::Kind::kOperation) {
+      title += at + 1 < named.size() ? ", " : " and ";
+    } else if (at > 0) {
+      title += named[at].kind != Condition::Kind::kOperation ? " with "
+               : named[at - 1].qualities != 0                ? " and "
+                                                             : " of ";
     }
-    title += ConditionTitle(condition);
-    previous = &condition;
+    title += ConditionTitle(named[at]);
   }
   return title;
 }

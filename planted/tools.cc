@@ -2,6 +2,7 @@
 
 #include "planted/tools.h"
 
+#include "planted/causes.h"
 #include "targets/tool.h"
 
 namespace sieve {
@@ -15,7 +16,9 @@ class PlantedCompiler : public Tool {
   PlantedCompiler() : Tool({.name = "planted", .worker = kWorker}) {}
 
   bool HasPasses() const override { return true; }
-  std::string PassName(std::string_view word) const override { return std::string(word); }
+  std::string PassName(std::string_view word) const override {
+    return word.starts_with(kOnlyCause) ? "" : std::string(word);
+  }
 };
 
 }  // namespace

@@ -4,7 +4,8 @@
 namespace sieve {
 
 // Adds the compiler `planted` and the back end `planted-driver` to the list, once. The compiler's
-// passes and the driver's devices are named after the faults in worker.cc.
+// passes and the driver's devices are named after the faults in worker.cc; causes.h has more
+// passes.
 void AddPlantedTools();
 
 }  // namespace sieve

@@ -10,6 +10,8 @@
 
 #include "cases/binary.h"
 #include "cases/index.h"
+#include "cases/strings.h"
+#include "planted/causes.h"
 #include "reference/reference.h"
 #include "targets/compilers/libraries.h"
 #include "targets/diagnosis.h"
@@ -57,12 +59,19 @@ void Plant(std::string_view fault, Module& module) {
   while (fault == "hang" && Has(module, spv::OpBitCount)) pause();
 }
 
-// Each flag is a pass: "--" and the name of a fault.
+// Each flag is a pass: "--" and the name of a fault, or one of kPassesWithCauses.
 StageResult Compile(const Stage& stage, const Artifact& input) {
   Module module;
   if (const Result<> decoded = DecodeSpirv(input.bytes(), module); !decoded)
     return MakeResult(StageResult::REFUSED, decoded.error());
-  for (const std::string_view flag : stage.flags()) Plant(flag.substr(2), module);
+  int only = -1;
+  for (const std::string_view flag : stage.flags()) {
+    if (flag.starts_with(kOnlyCause)) only = ParseUnsigned(flag.substr(kOnlyCause.size())).value();
+  }
+  for (const std::string_view flag : stage.flags()) {
+    Plant(flag.substr(2), module);
+    if (kPassesWithCauses.contains(flag)) PlantCauses(flag, only, module);
+  }
   return MakeOutput(EncodeSpirv(module));
 }
 

@@ -1,5 +1,8 @@
 #include "reports/merge.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "cases/text.h"
 #include "reports/folder.h"
 
@@ -8,6 +11,7 @@ namespace {
 
 void Add(Summary& total, const Summary& part) {
   total.cases += part.cases;
+  total.steered += part.steered;
   total.seconds += part.seconds;
   for (const auto& [target, verdicts] : part.verdicts) {
     for (const auto& [verdict, count] : verdicts) total.verdicts[target][verdict] += count;
@@ -21,9 +25,37 @@ void Add(Summary& total, const Summary& part) {
     total.timeline = part.timeline;
 }
 
+std::vector<Finding> OneForEachFault(std::vector<Finding> all) {
+  // The most general comes first, and then the smallest.
+  std::ranges::stable_sort(all, {}, [](const Finding& finding) {
+    const Trigger& trigger = finding.fingerprint.trigger;
+    size_t size = trigger.size();
+    for (const Condition& condition : trigger) size += std::popcount(condition.qualities);
+    return std::pair(size, finding.instructions);
+  });
+  std::map<std::string, Finding> kept;
+  for (Finding& finding : all) {
+    Fingerprint& fingerprint = finding.fingerprint;
+    auto same = std::ranges::find_if(kept, [&](const auto& entry) {
+      return fingerprint.version >= 2 && Explains(entry.second, fingerprint);
+    });
+    if (same == kept.end() && kept.contains(finding.signature) && !fingerprint.trigger.empty()) {
+      fingerprint.shares_cause = !fingerprint.cause.empty();
+      finding.signature = SignatureOf(fingerprint);
+    }
+    if (same == kept.end()) same = kept.find(finding.signature);
+    if (same == kept.end()) {
+      kept.emplace(finding.signature, finding);
+    } else {
+      same->second.count += finding.count;
+    }
+  }
+  return kept | std::views::values | std::ranges::to<std::vector>();
+}
+
 }  // namespace
 
-Result<Merged> MergeFolders(std::span<const std::string> paths, const std::set<std::string>& known,
+Result<Merged> MergeFolders(std::span<const std::string> paths, const Known& known,
                             const Warn& warn) {
   std::map<std::filesystem::path, CampaignFolder> folders;
   for (const std::string& path : paths) {
@@ -34,7 +66,7 @@ Result<Merged> MergeFolders(std::span<const std::string> paths, const std::set<s
       folders.emplace(std::filesystem::canonical(folder.root()), folder);
   }
   Merged merged;
-  std::map<std::string, Finding> by_signature;
+  std::vector<Finding> all;
   for (const auto& [path, folder] : folders) {
     const auto summary = folder.ReadSummary(warn);
     if (!summary) return Error(summary.error());
@@ -42,16 +74,10 @@ Result<Merged> MergeFolders(std::span<const std::string> paths, const std::set<s
     if (*summary && folders.size() == 1) merged.summary = **summary;
     const auto findings = folder.ReadFindings(warn);
     if (!findings) return Error(findings.error());
-    for (const Finding& finding : *findings) {
-      if (known.contains(finding.signature)) continue;
-      const auto [kept, is_new] = by_signature.try_emplace(finding.signature, finding);
-      if (is_new) continue;
-      const uint64_t count = kept->second.count + finding.count;
-      if (finding.instructions < kept->second.instructions) kept->second = finding;
-      kept->second.count = count;
-    }
+    all.append_range(*findings);
   }
-  merged.findings.assign_range(std::views::values(by_signature));
+  std::erase_if(all, [&](const Finding& finding) { return known.Mutes(finding); });
+  merged.findings = OneForEachFault(std::move(all));
   merged.summary.suspects =
       std::ranges::count(merged.findings, Verdict::kSuspect, &Finding::verdict);
   merged.summary.findings = merged.findings.size() - merged.summary.suspects;

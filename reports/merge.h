@@ -1,11 +1,10 @@
 #ifndef REPORTS_MERGE_H_
 #define REPORTS_MERGE_H_
 
-#include <set>
 #include <span>
 
 #include "formats/damaged.h"
-#include "reports/records.h"
+#include "reports/known.h"
 
 namespace sieve {
 
@@ -16,10 +15,10 @@ struct Merged {
   Summary summary;
 };
 
-// Takes in the folders' shards too. Neither their order nor repeats change the result. Signatures
-// in `known` are left out.
-Result<Merged> MergeFolders(std::span<const std::string> paths,
-                            const std::set<std::string>& known = {}, const Warn& warn = {});
+// Takes in the folders' shards too. Neither their order nor repeats change the result. What is
+// known is left out.
+Result<Merged> MergeFolders(std::span<const std::string> paths, const Known& known = {},
+                            const Warn& warn = {});
 
 }  // namespace sieve
 

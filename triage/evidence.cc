@@ -159,21 +159,10 @@ std::map<std::string, uint32_t> GlslBindings(const Fault& fault, const Case& tes
 
 }  // namespace
 
-Fingerprint WholeFingerprintOf(const Fault& fault, Workers& workers) {
-  Fingerprint fingerprint = FingerprintOf(fault, workers);
-  if (!fingerprint.cause.empty()) return fingerprint;
-  const std::optional<Module> output = ModuleOf(fault.output);
-  fingerprint.needs =
-      fault.is_in_source
-          ? NeedsOf(Subject::Prepare(fault.test_case, workers, {}, SourceOptionsOf(fault.target))
-                        .test_case())
-      : output ? NeedsOf(fault.test_case, *output)
-               : NeedsOf(fault.test_case);
-  return fingerprint;
-}
-
-Bundle GatherEvidence(const Fault& original, const Fault& reduced, const std::string& target,
+Bundle GatherEvidence(const Fault& original, const Diagnosis& diagnosis, const std::string& target,
                       uint32_t reruns, Workers& workers) {
+  const Fault& reduced = diagnosis.reduced;
+  const Fingerprint& fingerprint = diagnosis.fingerprint;
   Subject subject =
       Subject::Prepare(reduced.test_case, workers, {}, SourceOptionsOf(reduced.target));
   const ReferenceOptions options = ReferenceOptionsFor(reduced.test_case, reduced.target, workers);
@@ -192,7 +181,6 @@ Bundle GatherEvidence(const Fault& original, const Fault& reduced, const std::st
       bundle.values = ValuesJson(subject.test_case(), subject.Expect(options), *reduced.outputs);
   }
 
-  const Fingerprint fingerprint = WholeFingerprintOf(reduced, workers);
   Finding& finding =
       bundle.finding = {.signature = SignatureOf(fingerprint),
                         .fingerprint = fingerprint,

@@ -8,15 +8,13 @@
 #include "judge/trial.h"
 #include "reports/bundle.h"
 #include "targets/workers.h"
+#include "triage/diagnose.h"
 
 namespace sieve {
 
-// With the needs of the fault's case, which should be reduced unless the fault has a cause.
-Fingerprint WholeFingerprintOf(const Fault& fault, Workers& workers);
-
 // Reruns the reduced fault in a new worker, and on the other devices or the built-in release.
 // `target` is the target as the user named it. With no reruns, nothing runs on the target.
-Bundle GatherEvidence(const Fault& original, const Fault& reduced, const std::string& target,
+Bundle GatherEvidence(const Fault& original, const Diagnosis& diagnosis, const std::string& target,
                       uint32_t reruns, Workers& workers);
 
 }  // namespace sieve

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "cases/binary.h"
+#include "cases/strings.h"
 #include "judge/judge.h"
 #include "targets/devices.h"
 
@@ -49,6 +50,10 @@ void IsolatePass(Fault& fault, Workers& workers) {
     target.stages[0].mutable_flags()->Add(chosen.begin(), chosen.end());
     return target;
   };
+  // An optimiser may refuse its input before any pass has run.
+  if (fault.judgement.verdict == Verdict::kRejected &&
+      Try(fault, fault.test_case, with({}), workers))
+    return;
   if (*words != tool.Words(stage) && !Try(fault, fault.test_case, with(passes), workers, tries))
     return;
 
@@ -78,6 +83,32 @@ void IsolatePass(Fault& fault, Workers& workers) {
     fewer.erase(fewer.begin() + static_cast<int>(dropped));
     if (Try(fault, fault.test_case, with(fewer), workers, tries)) passes = std::move(fewer);
   }
+}
+
+// A pass that corrupts memory may crash only when others follow it, so bisection ends on one of
+// those. The frames tell: "LoopFusion::Fuse" is of --loop-fusion.
+void PreferPassInFrames(Fault& fault, Workers& workers) {
+  const Stage& stage = fault.target.stages[0];
+  const Tool& tool = ToolOf(stage);
+  const Flags words = tool.Words(stage);
+  if (fault.judgement.verdict != Verdict::kCrash || words.size() < 2) return;
+  std::string frames = Lowercase(fault.cause);
+  for (int tries = kTriesIfFlaky; tries > 0; --tries) {
+    const StageResult result = workers.Compile(stage, fault.input);
+    for (const std::string& frame : result.frames()) frames += " " + Lowercase(frame);
+    if (result.status() == StageResult::CRASHED) break;
+  }
+  const auto named = std::ranges::find_last_if(words, [&](const std::string& word) {
+    const std::string name = ReplaceAll(tool.PassName(word), "-", "");
+    return !name.empty() && frames.contains(name);
+  });
+  // A longer name, such as --loop-unroll-partial, may stand for the same code.
+  if (named.empty() || tool.PassName(words.back()).starts_with(tool.PassName(named.front())))
+    return;
+  fault.blamed = WithFlags(stage, Flags(words.begin(), named.begin() + 1));
+  fault.target.stages[0] = fault.blamed;
+  fault.culprits = {{fault.blamed}};
+  IsolatePass(fault, workers);
 }
 
 void PreferPlainerPass(Fault& fault, Workers& workers) {
@@ -127,6 +158,7 @@ Fault Isolate(Fault fault, Workers& workers, bool prefers_twin) {
       StageText(fault.target.stages[0]) == StageText(fault.blamed)) {
     Workers impatient(Impatient(workers.options()));
     IsolatePass(fault, fault.judgement.verdict == Verdict::kHang ? impatient : workers);
+    PreferPassInFrames(fault, workers);
     PreferPlainerPass(fault, workers);
   }
   return fault;

@@ -8,6 +8,7 @@
 #include "cases/text.h"
 #include "oracles/outputs.h"
 #include "targets/target.h"
+#include "triage/diagnose.h"
 
 namespace sieve {
 namespace {
@@ -50,14 +51,6 @@ std::string MajorAndMinor(std::string_view version) {
 }
 
 }  // namespace
-
-std::optional<Module> ModuleOf(const Artifact& artifact) {
-  Module module;
-  if (artifact.language() != Artifact::SPIRV || !DecodeSpirv(artifact.bytes(), module))
-    return std::nullopt;
-  *module.mutable_environment() = artifact.environment();
-  return module;
-}
 
 Target WithProgram(const Fault& fault, const std::string& program) {
   Target target = fault.target;

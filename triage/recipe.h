@@ -14,9 +14,6 @@ Recipe RecipeOf(const Fault& fault, Workers& workers);
 // The fault's target, with another program for the blamed stage; with none, the built-in one.
 Target WithProgram(const Fault& fault, const std::string& program);
 
-// The module that an artifact holds, if it holds one.
-std::optional<Module> ModuleOf(const Artifact& artifact);
-
 }  // namespace sieve
 
 #endif  // TRIAGE_RECIPE_H_

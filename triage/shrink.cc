@@ -1,15 +1,26 @@
 #include "triage/shrink.h"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <ranges>
 
 #include "judge/judge.h"
 #include "oracles/expectations.h"
 #include "oracles/outputs.h"
+#include "triage/experiment.h"
 #include "triage/isolate.h"
 
 namespace sieve {
+namespace {
+
+// What a run counts as, against one of a compiler.
+constexpr uint64_t kRunsOfDriver = 3;
+constexpr uint64_t kRunsOfHang = 100;
+// A GPU's driver starts slowly, and only in one process at a time.
+constexpr uint64_t kRunsOfDriverCrash = 10;
+
+}  // namespace
 
 bool IsDefinednessChecked(const Case& test_case, const Target& target, Workers& workers) {
   Subject subject = Subject::Prepare(test_case, workers, {}, SourceOptionsOf(target));
@@ -18,6 +29,11 @@ bool IsDefinednessChecked(const Case& test_case, const Target& target, Workers& 
 }
 
 Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options) {
+  ShrinkLimits none;
+  return Shrink(std::move(fault), workers, std::move(options), none);
+}
+
+Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options, ShrinkLimits& limits) {
   const Verdict verdict = fault.judgement.verdict;
   const bool is_validator = IsValidator(fault.blamed);
   const bool is_checked =
@@ -46,11 +62,12 @@ Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options) {
   SourceOptions source = SourceOptionsOf(fault.target);
   if (is_checked) source.relaxations.clear();
   const bool must_prepare = fault.is_in_source || (!source.relaxations.empty() && !is_validator);
-  const auto is_same = [&](const Trial& other) {
-    return other.verdict == verdict && other.fault->blamed.tool() == fault.blamed.tool() &&
-           other.fault->cause == fault.cause;
+  std::atomic<uint64_t> runs = 0;
+  options.should_stop = [&, is_told = std::move(options.should_stop)] {
+    return runs >= limits.runs_left || (is_told && is_told());
   };
   const CasePredicate still_fails = [&](const Case& candidate, int job) {
+    if (limits.is_allowed && !limits.is_allowed(candidate)) return false;
     Workers& own = impatient.empty() ? workers[job] : impatient[job];
     Subject subject =
         must_prepare ? Subject::Prepare(candidate, own, {}, source) : Subject(candidate);
@@ -58,7 +75,13 @@ Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options) {
     if (fault.is_in_source && is_checked &&
         (subject.obstacle() || !subject.Expect().IsConclusive()))
       return false;
-    return is_same(Judge(subject, fault.target, own));
+    const Trial trial = Judge(subject, fault.target, own);
+    const bool is_driver = IsDriver(fault.target.stages.back());
+    runs += (is_driver ? kRunsOfDriver : 1) * (trial.verdict == Verdict::kHang ? kRunsOfHang
+                                               : trial.verdict == Verdict::kCrash && is_driver
+                                                   ? kRunsOfDriverCrash
+                                                   : 1);
+    return FailsAlike(trial, fault);
   };
   const CasePredicate is_valid = [&](const Case& candidate, int job) {
     return must_prepare || is_validator ||
@@ -78,10 +101,11 @@ Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options) {
     if (tell) tell(best);
   };
   steps_back.push_back(Reduce(start, still_fails, is_valid, options));
+  limits.runs_left -= std::min<uint64_t>(runs, limits.runs_left);
   for (Case& reduced : steps_back | std::views::reverse) {
     for (int tries = 3; tries > 0; --tries) {
       Trial again = Judge(reduced, fault.target, workers[0]);
-      if (!is_same(again)) continue;
+      if (!FailsAlike(again, fault)) continue;
       again.fault->test_case = std::move(reduced);
       again.fault->is_confirmed = true;
       return *std::move(again.fault);

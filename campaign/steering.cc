@@ -1,0 +1,129 @@
+#include "campaign/steering.h"
+
+#include <algorithm>
+
+#include "judge/choose.h"
+#include "judge/judge.h"
+#include "mutators/repair.h"
+#include "triage/isolate.h"
+#include "triage/removal.h"
+
+namespace sieve {
+namespace {
+
+constexpr int kMostDraws = 4;
+
+// One that says much about the fault if there is any, so that the least else is lost.
+std::optional<Condition> DrawRemovable(const Trigger& trigger, Random& random) {
+  Trigger choices = trigger;
+  std::erase_if(choices, [&](const Condition& one) {
+    return IsTelling(trigger) ? !one.IsTelling() : !one.IsRemovable();
+  });
+  return choices.empty() ? std::nullopt : std::optional(random.Pick(choices));
+}
+
+std::optional<MadeCase> Rewritten(const Steering::Journey& journey, const Trigger& removed,
+                                  Random& random) {
+  const MadeCase& made = journey.made;
+  if (!made.expected.IsConclusive()) return std::nullopt;
+  MadeCase rewritten = {made.made};
+  if (!RemoveConditions(rewritten.made, *journey.sites, removed)) return std::nullopt;
+  ReferenceOptions options = journey.reference;
+  options.step_limit = (2 * made.expected.steps) + 5000;
+  rewritten.expected = Repair(rewritten.made, random, options);
+  if (!rewritten.expected.IsConclusive()) return std::nullopt;
+  return rewritten;
+}
+
+}  // namespace
+
+const std::set<std::string>& Steering::ToolsOf(const Target& open_target, Workers& workers) {
+  const std::scoped_lock lock(mutex_);
+  const auto [tools, is_new] = tools_.try_emplace(TargetText(open_target));
+  if (!is_new) return tools->second;
+  for (const Step& step : PlanFor({}, open_target, workers).value_or(Plan()).steps) {
+    Fingerprint fingerprint = FingerprintOf(step.stage, workers);
+    tools->second.insert(ToolTitle(fingerprint));
+    fingerprint.tool = ToolOf(step.stage).facts().twin;
+    tools->second.insert(ToolTitle(fingerprint));
+  }
+  return tools->second;
+}
+
+std::set<std::string> Steering::PassesOf(const Target& target, Workers& workers) {
+  std::set<std::string> passes = {""};
+  for (const Stage& stage : target.stages) {
+    const Tool& tool = ToolOf(stage);
+    for (const std::string& word : tool.HasPasses() ? tool.Words(stage) : Flags()) {
+      Flags words = {word};
+      if (tool.IsMacro(word)) {
+        const Stage macro = WithFlags(stage, words);
+        const std::scoped_lock lock(mutex_);
+        const auto [expanded, is_new] = macros_.try_emplace(StageText(macro));
+        if (is_new) expanded->second = workers.ExpandPasses(macro).value_or(words);
+        words = expanded->second;
+      }
+      for (const std::string& pass : words)
+        passes.insert({tool.PassName(pass), tool.PassName(tool.PlainerPass(pass))});
+    }
+  }
+  return passes;
+}
+
+std::vector<const Hazard*> Steering::Ahead(Journey& journey, const Target& open_target,
+                                           const Target& target, Workers& workers) {
+  std::vector<const Hazard*> ahead;
+  // A compiler of text never sees the SPIR-V that such a case has beside it.
+  if (journey.hazards.empty() ||
+      std::ranges::any_of(journey.made.made.modules(), &Module::has_source))
+    return ahead;
+  const std::set<std::string>& tools = ToolsOf(open_target, workers);
+  const std::set<std::string> passes = PassesOf(target, workers);
+  for (const Hazard& hazard : journey.hazards) {
+    if (!tools.contains(hazard.tool) || !passes.contains(hazard.pass)) continue;
+    if (!journey.sites) journey.sites = SitesOf(journey.made.made);
+    if (Holds(*journey.sites, hazard.trigger)) ahead.push_back(&hazard);
+  }
+  return ahead;
+}
+
+Course Steering::Steer(Journey& journey, const Target& open_target, Random& random,
+                       Workers& workers) {
+  for (int draw = 1;; ++draw) {
+    Course course = {
+        .target = ChooseFlags(open_target, random, workers, /*may_be_unrunnable=*/true),
+        .has_other_flags = draw > 1};
+    const std::vector<const Hazard*> ahead = Ahead(journey, open_target, course.target, workers);
+    std::vector<const Hazard*> rewritable;
+    std::vector<const Hazard*> blocking;
+    Trigger removed;
+    for (const Hazard* hazard : ahead) {
+      if (hazard->LetsThrough(journey.index)) {
+        course.held.push_back(hazard->id);
+      } else if (const std::optional<Condition> condition =
+                     DrawRemovable(hazard->trigger, random)) {
+        removed.push_back(*condition);
+        rewritable.push_back(hazard);
+      } else {
+        blocking.push_back(hazard);
+      }
+    }
+    const auto may_draw_again = [&] {
+      return draw < kMostDraws &&
+             std::ranges::any_of(
+                 blocking, [](const Hazard* one) { return !one->pass.empty(); }) &&
+             TargetText(course.target) != TargetText(open_target);
+    };
+    if (may_draw_again()) continue;
+    if (!removed.empty()) course.rewritten = Rewritten(journey, removed, random);
+    if (!course.rewritten) blocking.append_range(rewritable);
+    if (may_draw_again()) continue;
+    for (const Hazard* hazard : blocking) {
+      course.is_shunned |= hazard->is_predictive;
+      course.held.push_back(hazard->id);
+    }
+    return course;
+  }
+}
+
+}  // namespace sieve

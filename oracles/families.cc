@@ -1,0 +1,36 @@
+#include "oracles/families.h"
+
+#include <map>
+
+#include "cases/opcode_classes.h"
+#include "cases/operations.h"
+#include "cases/strings.h"
+
+namespace sieve {
+
+std::string_view FamilyName(std::string_view operation) {
+  using enum OpcodeFamily;
+  static const std::map<OpcodeFamily, std::string_view> kNames = {
+      {kIntegerComparison, "integer comparison"},
+      {kFloatComparison, "float comparison"},
+      {kIntegerMinMax, "integer min or max"},
+      {kBitFieldExtraction, "bit-field extraction"},
+      {kExtendedMultiplication, "extended multiplication"},
+      {kConversionToFloat, "conversion to float"},
+      {kAtomicMinMax, "atomic min or max"},
+      {kSubgroupMinMax, "subgroup min or max"},
+      {kSubgroupExchange, "subgroup exchange"},
+      {kSubgroupBallot, "subgroup ballot"},
+  };
+  if (operation.starts_with("constant ")) return "a constant operation";
+  if (grammar::OperandKind("Decoration").Find(operation) != nullptr) return "a decoration";
+  if (IsOneOf(operation, {"OpUDiv", "OpSDiv", "OpUMod", "OpSMod", "OpSRem"})) return kDivision;
+  const bool is_core = operation.starts_with("Op");
+  const grammar::Entry* entry =
+      (is_core ? grammar::Opcodes() : grammar::GlslOpcodes()).Find(operation);
+  if (entry == nullptr) return operation;
+  const auto family = kNames.find(FamilyOf(entry->value + (is_core ? 0 : Operation::kGlsl)));
+  return family != kNames.end() ? family->second : operation;
+}
+
+}  // namespace sieve

@@ -1,0 +1,41 @@
+#include "triage/removal.h"
+
+#include "judge/test_support.h"
+#include "mutators/make_case.h"
+
+namespace sieve {
+namespace {
+
+TEST(Removal, LeavesNoSiteAndKeepsCasesValid) {
+  std::set<std::string> seen;
+  for (uint64_t seed = 0; seed < 150; ++seed) {
+    Random random(seed);
+    const Case made = GenerateCase(random, {.instructions = 150});
+    const std::vector<Site> sites = SitesOf(made);
+    const std::string before = RunReference(made).outputs.SerializeAsString();
+    std::set<std::string_view> tried;
+    for (const Site& site : sites) {
+      const Condition condition = {site.kind, std::string(site.name)};
+      if (!condition.IsRemovable() || !tried.insert(site.name).second ||
+          (site.kind == Condition::Kind::kOperation && seen.contains(condition.name)))
+        continue;
+      Case changed = made;
+      if (!RemoveConditions(changed, sites, {&condition, 1})) continue;
+      seen.insert(condition.name);
+      SCOPED_TRACE(Format("{} in case {}", site.name, seed));
+      ASSERT_EQ(WhyInvalid(changed.modules(0), TestWorkers()), std::nullopt);
+      if (site.kind == Condition::Kind::kOperation) continue;
+      EXPECT_FALSE(Holds(SitesOf(changed), {condition}));
+      if (site.function >= 0 && site.name != site::kUndefined)
+        EXPECT_TRUE(RunReference(changed).outputs.SerializeAsString() == before);
+    }
+  }
+  for (const std::string_view name :
+       {site::kNullComponent, site::kNullComposite, site::kOwnContinue, site::kSharedHeader,
+        site::kBlockOrder, site::kConstantBranch, site::kControlHint})
+    EXPECT_THAT(seen, testing::Contains(name));
+}
+
+}  // namespace
+
+}  // namespace sieve
