@@ -287,6 +287,8 @@ Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
     if (IsDriver(last) && !DescribeDevice(last, *workers)->is_software()) least_lag = kLagOfGpus;
     Vouch(named.name);
     profile->instructions = options.instructions;
+    profile->program_percent =
+        options.program_percent.value_or(options.seed_paths.empty() ? profile->program_percent : 0);
     profiles.push_back(*std::move(profile));
   }
   auto seeds = LoadSeeds(options.seed_paths, *workers, options.notify,

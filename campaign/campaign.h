@@ -28,6 +28,8 @@ struct CampaignOptions {
   uint32_t jobs = 1;
   // As in Profile.
   uint32_t instructions = 0;
+  // The same. Without a value it suits each target, and is zero where seeds are given.
+  std::optional<uint32_t> program_percent;
   std::optional<Shard> shard;
   // What to mute. Its findings are steered round from the start.
   Known known;

@@ -41,7 +41,8 @@ Result<Target> OnRelease(std::string_view stored, const Target& release, bool is
   is_trusted |= IsVouchedFor(stored);
   std::vector<std::string> texts;
   for (const Flags& words : *stages) {
-    if (const std::optional<Stage> stage = Counterpart(words, release, is_trusted, workers)) {
+    if (const std::optional<Stage> stage =
+            Counterpart(WithoutVariables(words), release, is_trusted, workers)) {
       texts.push_back(StageText(*stage));
       continue;
     }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "campaign/cpu_time.h"
+#include "campaign/fitting.h"
 #include "campaign/seeds.h"
 #include "cases/binary.h"
 #include "cases/opcode_classes.h"
@@ -112,6 +113,19 @@ Subject SubjectOf(MadeCase made, const Profile& profile) {
   return subject;
 }
 
+// Programs go to a first stage that takes GLSL. Any other would get glslang's output of them.
+void AskForPrograms(const Target& target, Profile& profile) {
+  const Stage& first = target.stages[0];
+  const Tool::Facts& facts = ToolOf(first).facts();
+  if (facts.takes != Artifact::GLSL) return;
+  profile.program_percent = IsDriver(first) ? 50 : 90;
+  if (IsDriver(first)) {
+    profile.program_apis = {facts.api};
+  } else if (!profile.ends_in_driver) {
+    profile.program_apis = {VULKAN, VULKAN, VULKAN, OPENGL, OPENGL_ES};
+  }
+}
+
 }  // namespace
 
 SourceOptions CommonSourceOptions(std::span<const NamedTarget> targets) {
@@ -127,8 +141,8 @@ Result<Profile> ProfileFor(const Target& target, Workers& workers) {
   Profile profile = {.reference = plan->reference, .matrix_shapes = kUsualMatrixShapes};
   for (const Step& step : plan->steps) {
     const Tool& tool = ToolOf(step.stage);
-    profile.glsl_expressible |=
-        tool.facts().takes != Artifact::SPIRV || tool.Gives(step.stage).language != Artifact::SPIRV;
+    profile.glsl_expressible |= tool.Takes(step.stage) != Artifact::SPIRV ||
+                                tool.Gives(step.stage).language != Artifact::SPIRV;
     if (!IsDriver(step.stage)) continue;
     const DeviceInfo device = *DescribeDevice(step.stage, workers);
     profile.ends_in_driver = true;
@@ -140,9 +154,8 @@ Result<Profile> ProfileFor(const Target& target, Workers& workers) {
     profile.features.emplace(device.features().begin(), device.features().end());
     profile.matrix_shapes = MatrixShapesOf(device);
   }
-  // Releases from before mid-2023 cannot even parse cooperative matrices.
-  const auto is_built_in = [](const Step& step) { return step.stage.program().empty(); };
-  if (!std::ranges::all_of(plan->steps, is_built_in)) profile.matrix_shapes.clear();
+  FitToStages(profile, *plan, workers);
+  AskForPrograms(target, profile);
   return profile;
 }
 
@@ -151,7 +164,13 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
                         const std::vector<Hazard>& hazards, Steering& steering, Workers& workers) {
   const double start = ThreadSeconds();
   Random random(Mix(stream, assignment.index));
-  const Profile& profile = random.Pick(profiles);
+  const size_t drawn = random.Below(profiles.size());
+  // The target that the case is made for. Once one is set aside, their places no longer tell.
+  const std::string own = targets.size() == profiles.size() ? targets[drawn].name : "";
+  const Profile profile = Heeding(profiles[drawn], assignment.basis->lessons, own, random);
+  const auto takes_case = [&](const NamedTarget& named) {
+    return !named.takes_only_own_cases || own.empty() || named.name == own;
+  };
   Round round;
   MadeCase made;
   // For each target.
@@ -164,9 +183,10 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
     Steering::Journey journey = {assignment.index, made, profile.reference, hazards};
     courses.clear();
     choosers.clear();
-    for (const auto& [name, open_target] : targets) {
-      Random& chooser = choosers.emplace_back(Mix(choices, HashText(name)));
-      courses.push_back(steering.Steer(journey, open_target, chooser, workers));
+    for (const NamedTarget& named : targets) {
+      Random& chooser = choosers.emplace_back(Mix(choices, HashText(named.name)));
+      courses.push_back(takes_case(named) ? steering.Steer(journey, named.target, chooser, workers)
+                                          : Course());
     }
     if (std::ranges::none_of(courses, &Course::is_shunned)) break;
     round.is_steered = true;
@@ -186,6 +206,7 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
   if (checks_first) unsteered.Validate(workers);
   for (size_t at = 0; at < targets.size(); ++at) {
     const std::string& name = targets[at].name;
+    if (!takes_case(targets[at])) continue;
     Course& course = courses[at];
     const Target& target = course.target;
     std::optional<Subject> steered;
@@ -213,6 +234,7 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
     for (const uint32_t hazard : course.held)
       round.exposures.push_back({hazard, trial.fault.has_value()});
     round.feedback.verdicts.emplace_back(name, trial.verdict);
+    if (name == own) round.feedback.fate = FateOf(judged.test_case(), name, target, trial.verdict);
     is_keepable &= !trial.fault && !subject.obstacle();
     for (const Stage& stage : trial.changed_by) {
       if (stage.flags_size() > 2) continue;

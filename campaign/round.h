@@ -18,6 +18,8 @@ struct NamedTarget {
   // As the user wrote it.
   std::string name;
   Target target;
+  // For a slow one that the user did not ask for: it gets only the cases that are made for it.
+  bool takes_only_own_cases = false;
 };
 
 // How all the targets read their input, if they read it alike.

@@ -101,6 +101,7 @@ Result<> Schedule::Merge(const Feedback& feedback) {
   ++summary_.cases;
   for (const auto& [target, verdict] : feedback.verdicts)
     ++summary_.verdicts[target][std::string(VerdictName(verdict))];
+  if (feedback.fate) refusals_.Note(*feedback.fate);
   // Readers of JSON keep only this many bits.
   summary_.digest = Mix(summary_.digest, feedback.hash) >> 11;
   const bool is_novel = Learn(feedback.features);
@@ -117,7 +118,7 @@ bool Schedule::IsHeir(const Case& test_case) const {
 }
 
 std::shared_ptr<const Assignment::Basis> Schedule::MakeBasis() const {
-  Assignment::Basis basis = {seeds_, DefaultWeights()};
+  Assignment::Basis basis = {seeds_, DefaultWeights(), refusals_.Conclude()};
   basis.corpus.append_range(store_.cases());
   basis.corpus.append_range(imported_);
   std::erase_if(basis.corpus, [&](const auto& one) { return !IsHeir(*one); });

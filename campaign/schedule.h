@@ -11,6 +11,7 @@
 #include <mutex>
 #include <optional>
 
+#include "campaign/refusals.h"
 #include "corpus/store.h"
 #include "reports/records.h"
 
@@ -20,6 +21,7 @@ struct Assignment {
   struct Basis {
     std::vector<std::shared_ptr<const Case>> corpus;
     std::vector<uint32_t> weights;
+    Lessons lessons;
   };
 
   uint64_t index;
@@ -34,6 +36,7 @@ struct Feedback {
   std::vector<uint64_t> features;
   // By target.
   std::vector<std::pair<std::string, Verdict>> verdicts;
+  std::optional<Fate> fate;
 };
 
 // Thread-safe.
@@ -78,6 +81,7 @@ class Schedule {
   std::condition_variable merged_;
   CorpusStore store_;
   Summary summary_;
+  Refusals refusals_;
   const uint64_t first_epoch_;
   const uint64_t least_lag_;
   std::deque<std::shared_ptr<const Case>> imported_;

@@ -63,7 +63,9 @@ MadeCase MakeNumberedCase(uint64_t seed, uint64_t index, Random& random, const P
   made.made.mutable_origin()->set_seed(seed);
   made.made.mutable_origin()->set_index(index);
   made.made.clear_target();
-  for (Module& module : *made.made.mutable_modules()) module.clear_source();
+  for (Module& module : *made.made.mutable_modules()) {
+    if (module.source().program().empty()) module.clear_source();
+  }
   return made;
 }
 

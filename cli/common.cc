@@ -7,6 +7,7 @@
 #include "cases/text.h"
 #include "formats/files.h"
 #include "judge/choose.h"
+#include "targets/added_tools.h"
 #include "targets/devices.h"
 
 namespace sieve {
@@ -23,8 +24,10 @@ Result<std::vector<NamedTarget>> TargetsOf(const Arguments& arguments) {
     targets.push_back({text, *std::move(target)});
   }
   if (!targets.empty()) return targets;
-  for (const Target& target : DefaultTargets(workers))
-    targets.push_back({TargetText(target), target});
+  for (const Target& target : DefaultTargets(workers)) {
+    const std::string name = TargetText(target);
+    targets.push_back({name, target, std::ranges::contains(AddedTargets(), name)});
+  }
   return targets;
 }
 

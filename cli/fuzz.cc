@@ -45,6 +45,7 @@ int FuzzCommand(const Arguments& arguments) {
       .seconds = arguments.seconds,
       .jobs = arguments.jobs,
       .instructions = arguments.instructions,
+      .program_percent = arguments.program_percent,
       .shard = *shard,
       .known = *known,
       .workers = WorkerOptionsOf(arguments),

@@ -111,7 +111,7 @@ class FileJudge {
     // By how a target reads its input.
     std::map<std::string, Subject> subjects;
     std::vector<Judged> all;
-    for (const auto& [name, open_target] : targets) {
+    for (const auto& [name, open_target, takes_only_own] : targets) {
       Judged& judged = all.emplace_back(Row{.path = path, .target = name});
       if (arguments_.show) judged.row.buffers.emplace();
       if (!read) {

@@ -101,15 +101,6 @@ Fault FaultOf(const std::string& body, const std::string& target) {
   return Judged(Shader{body}, target).fault.value();
 }
 
-TEST(Diagnosis, DoesNotSlipToAnotherFault) {
-  // Reduction makes the first operand a constant, and so meets the fault in folding a minimum.
-  const std::vector<Diagnosis> diagnoses =
-      Diagnose(FaultOf("v[0] = int(floor(float(min(v[1] - 5, 2)) + 0.5));", "planted --fold"),
-               {&TestWorkers(), 1}, {});
-  EXPECT_THAT(SignatureOf(diagnoses.front().fingerprint), testing::HasSubstr("min or max"));
-  EXPECT_EQ(SignatureOf(diagnoses.back().fingerprint), "planted --fold: wrong result for Floor");
-}
-
 TEST(Diagnosis, TellsAFailureByRemovingTheTrigger) {
   const auto in_loop = [](const std::string& step) {
     return FaultOf(Format("for (int k = 0; k < v[1]; ++k) {{ {} }}", step), "planted --loops");

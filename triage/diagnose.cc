@@ -4,6 +4,7 @@
 
 #include "cases/binary.h"
 #include "judge/judge.h"
+#include "programs/trigger.h"
 #include "triage/isolate.h"
 #include "triage/probe.h"
 
@@ -43,6 +44,10 @@ Fingerprint WholeFingerprintOf(const Fault& fault, Workers& workers) {
 Diagnosis DiagnoseReduced(Fault reduced, Workers& workers, const ReduceOptions& options) {
   Fingerprint fingerprint = WholeFingerprintOf(reduced, workers);
   fingerprint.version = 2;
+  if (std::optional<Trigger> trigger = programs::TriggerOf(reduced.test_case)) {
+    fingerprint.trigger = *std::move(trigger);
+    return {std::move(reduced), std::move(fingerprint), 0, !IsOver(options)};
+  }
   Experiment experiment(reduced, workers);
   // A compiler may make the odd constant that it then trips over, in any of many ways.
   const bool is_odd =
@@ -93,6 +98,8 @@ std::vector<Diagnosis> Diagnose(Fault isolated, std::span<Workers> workers,
 
 Membership Belongs(Experiment& experiment, const Trigger& trigger) {
   using enum Membership::Kind;
+  if (const std::optional<Trigger> held = programs::ConditionsOf(experiment.fault().test_case))
+    return {Covers(trigger, *held) ? kPerhaps : kNo};
   const bool is_held = Holds(experiment.sites(), trigger);
   const Trigger tested = is_held ? trigger : Widened(trigger);
   if (!is_held && !Holds(experiment.sites(), tested)) return {};

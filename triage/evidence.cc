@@ -59,7 +59,7 @@ std::vector<std::string> VersionsOf(const Fault& fault, Workers& workers) {
   const Tool& tool = ToolOf(fault.blamed);
   const Artifact::Language given = tool.Gives(fault.blamed).language;
   if (given != Artifact::SPIRV && tool.GivesRunnableText(fault.blamed))
-    add(Format("Its {} compiled with ", LanguageName(given)), FrontEndFor(given).value());
+    add(Format("Its {} compiled with ", LanguageName(given)), *tool.ReaderOf(fault.blamed));
   return versions;
 }
 
@@ -205,6 +205,8 @@ Bundle GatherEvidence(const Fault& original, const Diagnosis& diagnosis, const s
                         .races = reduced.judgement.races,
                         .instructions = InstructionsIn(subject.test_case()),
                         .original_instructions = InstructionsIn(original.test_case)};
+  if (const uint32_t year = ReleaseYear(reduced.blamed, workers); IsYearsOld(year))
+    finding.old_release = year;
   if (reduced.input.language() == Artifact::GLSL) bundle.glsl = reduced.input.bytes();
   if (reduced.output.language() == Artifact::GLSL)
     finding.diff = bundle.glsl = reduced.output.bytes();
@@ -213,6 +215,11 @@ Bundle GatherEvidence(const Fault& original, const Diagnosis& diagnosis, const s
   if (before && after) finding.diff = LineDiff(Disassemble(*before), Disassemble(*after));
   if (IsDriver(reduced.blamed) && reduced.culprits.stages.size() > 1)
     bundle.for_gl = ForGl(bundle.self_checking, reduced.culprits.stages[0], workers);
+  if (IsDriver(reduced.blamed) && reduced.is_in_source) bundle.for_gl = bundle.self_checking;
+  // The script holds a program's SPIR-V, which reproduce.sh swaps for the compiler's.
+  for (Module& module : *bundle.self_checking.mutable_modules()) {
+    if (!module.source().program().empty()) module.clear_source();
+  }
   if (reruns == 0) return bundle;
   Rerun(reduced, reruns, workers, finding);
   finding.agreement = IsDriver(reduced.blamed) ? AskDevices(reduced, subject, workers)

@@ -7,6 +7,7 @@
 #include "cases/instruction.h"
 #include "cases/text.h"
 #include "oracles/outputs.h"
+#include "targets/devices.h"
 #include "targets/target.h"
 #include "triage/diagnose.h"
 
@@ -69,8 +70,11 @@ Recipe RecipeOf(const Fault& fault, Workers& workers) {
   const Tool& tool = ToolOf(stage);
   Recipe recipe = {.wrong_id = fault.wrong_id,
                    .target_with_tool = ShellQuote(TargetText(fault.target))};
-  if (IsDriver(stage)) {
-    recipe.suits_amber = tool.facts().api == VULKAN;
+  // Stock commands would lack the variables, and Amber would take another device.
+  if (IsDriver(stage) || !stage.variables().empty()) {
+    recipe.suits_amber =
+        stage.variables().empty() && stage.flags().empty() && tool.facts().api == VULKAN &&
+        DescribeDevice(stage, workers).value_or(DeviceInfo()).why_nothing_runs().empty();
     return recipe;
   }
 
@@ -88,6 +92,8 @@ Recipe RecipeOf(const Fault& fault, Workers& workers) {
 
   const bool needs_relaxations =
       !fault.is_in_source && workers.Validate(fault.input).status() != StageResult::OK;
+  // Other text is made from a lowered case, and the script has no stock checker for it.
+  if (gives_text && given != Artifact::GLSL) return recipe;
   const Stage checker = gives_text
                             ? FrontEndFor(Artifact::GLSL).value()
                             : ValidatorStage(needs_relaxations ? tool.InputFlags(stage) : Flags());
