@@ -257,10 +257,14 @@ Link AddLink(Generator& generator, Link last, Link joined = {}) {
   return link;
 }
 
-// A value that is no constant, but into which an operation with a constant can still be folded.
-Id ChooseBetweenConstants(Generator& generator) {
+// An input keeps the edge values that a computed value has lost. A choice of constants is no
+// constant, but an operation can still be folded into it.
+Id StartChain(Generator& generator) {
   const Operation& operation = *generator.random.Pick(generator.swarm.operations);
   const Shape shape = generator.RecentShape(KindOf(operation.prototype.operands()[0]));
+  if (!generator.random.OneIn(5))
+    return generator.Offer(
+        generator.Input(generator.builder.TypeFor(shape), generator.UsualDomain()));
   const Id type = generator.builder.TypeFor(WithCount(shape, 1));
   return generator.Compute(
       spv::OpSelect, type,
@@ -271,7 +275,7 @@ Id ChooseBetweenConstants(Generator& generator) {
 void AddFoldableChain(Generator& generator) {
   Random& random = generator.random;
   Builder& builder = generator.builder;
-  Link last = {random.OneIn(10) ? ChooseBetweenConstants(generator) : 0};
+  Link last = {random.OneIn(2) ? StartChain(generator) : 0};
   for (uint32_t left = random.Between(2, 3); left > 0; --left) {
     Link joined;
     if (const Id type = builder.TypeOf(last.id);
@@ -323,7 +327,14 @@ void DecorateResult(Generator& generator, Id result) {
 void AddArithmetic(Generator& generator) {
   Random& random = generator.random;
   const auto draw = [&]() -> const Operation& { return *random.Pick(generator.swarm.operations); };
-  if (random.OneIn(4)) return AddFoldableChain(generator);
+  if (random.OneIn(3)) return AddFoldableChain(generator);
+  // Chains prefer recent values, so that few operations on composites would meet constants alone.
+  if (random.Percent(5 + (generator.swarm.folded_percent / 3))) {
+    generator.takes_constants = true;
+    AddOperation(generator, draw(), {});
+    generator.takes_constants = false;
+    return;
+  }
   if (!random.OneIn(5)) {
     for (uint32_t left = random.Between(1, 3); left > 0; --left)
       AddOperation(generator, draw(), {});

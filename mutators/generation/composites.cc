@@ -61,7 +61,7 @@ void AddInserts(Generator& generator) {
   }
 }
 
-// Overwrites every member of some part, in any order, so the old value does not matter.
+// Overwrites every member of some part, in any order, so the old value seldom matters.
 void AddFill(Generator& generator) {
   Builder& builder = generator.builder;
   const Id type = RecentCompositeType(generator);
@@ -79,6 +79,10 @@ void AddFill(Generator& generator) {
   for (uint32_t at = 0; at < order.size(); ++at) order[at] = at;
   if (generator.random.OneIn(2)) generator.random.Shuffle(order);
   for (const uint32_t member : order) {
+    // A store to the whole part comes between those to its members.
+    if (!path.empty() && member != order[0] && generator.random.OneIn(4))
+      composite =
+          builder.Emit(spv::OpCompositeInsert, type, {generator.Any(part), composite}, path);
     path.push_back(member);
     composite = builder.Emit(spv::OpCompositeInsert, type,
                              {generator.Any(builder.MemberType(part, member)), composite}, path);

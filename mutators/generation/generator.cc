@@ -38,7 +38,7 @@ uint32_t Generator::Size() const {
 
 Domain Generator::UsualDomain() const {
   return {Has(Feature::kEdgeFloats) ? Domain::Kind::kWild : Domain::Kind::kUsual,
-          swarm.small_percent};
+          swarm.small_percent, swarm.favourite};
 }
 
 Id Generator::SpecConstant(Id type, uint64_t bits) {
@@ -130,6 +130,7 @@ Id Generator::Known(Id type, uint64_t bits) {
 }
 
 Id Generator::Recent(Id type) {
+  if (takes_constants) return Constant(type);
   const auto found = Find([&](const Value& value) { return value.type == type && value.IsData(); });
   // Long chains decay to zero, and reduce slowly.
   if (found && random.Percent(IsUsed(found->id) ? 70 : 88)) return Use(found->id);

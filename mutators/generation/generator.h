@@ -282,6 +282,8 @@ class Generator {
   std::optional<Region> descriptor_array;
   std::optional<CooperativeMatrices> matrices;
   bool reconvergence_is_promised = false;
+  // While this is set, Recent and Any give constants.
+  bool takes_constants = false;
 
  private:
   struct Result {

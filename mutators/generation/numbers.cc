@@ -82,6 +82,11 @@ uint64_t DrawBits(Random& random, Shape shape, Domain domain) {
   if (domain.kind == Domain::Kind::kBelow) {
     return random.OneIn(8) ? domain.number - 1 : random.Below(domain.number);
   }
+  if (domain.favourite != Domain::Favourite::kNone && random.OneIn(3)) {
+    const uint64_t minimum = 1ULL << (shape.width - 1);
+    if (domain.favourite == Domain::Favourite::kMinusOne) return WidthMask(shape.width);
+    return domain.favourite == Domain::Favourite::kMinimum ? minimum : minimum - 1;
+  }
   const uint64_t bits =
       random.Percent(domain.number) ? SmallInteger(random) : EdgeInteger(random, shape.width);
   if (domain.kind != Domain::Kind::kPositive) return bits & WidthMask(shape.width);

@@ -27,8 +27,12 @@ struct Domain {
     kAboveOne,
   };
 
+  // An integer that comes up far more often than others, so that it meets itself.
+  enum class Favourite : uint8_t { kNone, kMinimum, kMaximum, kMinusOne };
+
   Kind kind = Kind::kUsual;
   uint64_t number = 40;
+  Favourite favourite = Favourite::kNone;
 
   static Domain Fixed(uint64_t bits) { return {Kind::kFixed, bits}; }
   static Domain Below(uint64_t limit) { return {Kind::kBelow, limit}; }

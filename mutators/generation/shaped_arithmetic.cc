@@ -2,6 +2,8 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <algorithm>
+
 #include "mutators/generation/statements.h"
 
 namespace sieve {
@@ -13,6 +15,12 @@ void AddBitcast(Generator& generator) {
   // An arbitrary integer seldom makes a float that arithmetic can use.
   const bool is_to_float = !generator.swarm.float_widths.empty() && generator.random.OneIn(4);
   Shape to = generator.DrawShape(is_to_float ? Shape::Kind::kFloat : Shape::Kind::kInt);
+  // Packs several components into one, or the reverse.
+  if (const uint32_t width = generator.random.Pick(generator.swarm.int_widths);
+      width != from.width && generator.random.OneIn(2)) {
+    to = {Shape::Kind::kInt, static_cast<uint8_t>(width), to.is_signed};
+    from.count = std::clamp<uint32_t>(width / from.width, 1, 4);
+  }
   const uint32_t bits = from.width * from.count;
   if (bits % to.width != 0 || bits / to.width > 4) {
     to = {Shape::Kind::kInt, from.width, to.is_signed};

@@ -86,6 +86,14 @@ std::vector<uint32_t> DrawFamily(Random& random, bool is_float) {
   const auto glsl = [&](uint32_t first, uint32_t last) {
     return Operation::kGlsl + random.Between(first, last);
   };
+  if (is_float && random.OneIn(6)) {
+    return {spv::OpVectorTimesScalar,
+            spv::OpVectorTimesMatrix,
+            spv::OpMatrixTimesVector,
+            spv::OpTranspose,
+            spv::OpDot,
+            random.Between(spv::OpMatrixTimesScalar, spv::OpOuterProduct)};
+  }
   if (is_float && !random.OneIn(3))
     return {spv::OpFNegate, spv::OpFAdd, spv::OpFSub, spv::OpFMul, spv::OpFDiv};
   if (is_float) {
@@ -303,6 +311,10 @@ Swarm DrawSwarm(Random& random, const Profile& profile) {
   swarm.constant_percent = random.Pick({15, 40, 60, 85});
   swarm.folded_percent = random.Pick({0, 0, 5, 10, 30, 90});
   swarm.small_percent = swarm.Has(kRelaxedPrecision) ? 97 : random.Pick({15, 40, 40, 80});
+  if (swarm.small_percent < 50 && random.OneIn(3)) {
+    using enum Domain::Favourite;
+    swarm.favourite = random.Pick({kMinimum, kMinimum, kMaximum, kMinusOne});
+  }
   swarm.max_depth = random.Between(1, 4);
   swarm.statements_per_block = random.Between(1, 4);
   if (swarm.Has(kDeepFlow)) MakeRoomForDeepFlow(random, swarm);

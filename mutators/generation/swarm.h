@@ -8,6 +8,7 @@
 
 #include "cases/operations.h"
 #include "cases/random.h"
+#include "mutators/generation/numbers.h"
 #include "mutators/profile.h"
 
 namespace sieve {
@@ -88,6 +89,7 @@ struct Swarm {
   uint32_t folded_percent = 0;
   // Of integers; the others lie at the edges of their range.
   uint32_t small_percent = 0;
+  Domain::Favourite favourite = Domain::Favourite::kNone;
   uint32_t max_depth = 0;
   uint32_t statements_per_block = 0;
 
