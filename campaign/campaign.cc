@@ -33,6 +33,8 @@ constexpr size_t kMaxSamples = 400;
 // In cases. A GPU runs hundreds a second, while one slow compilation takes several seconds.
 constexpr uint64_t kLagOfGpus = 2048;
 constexpr uint64_t kLagOfHazards = 256;
+// The diagnosis of a GPU driver's crash restarts it a hundred times, in up to a minute.
+constexpr uint64_t kHazardLagPerLag = 8;
 
 double Since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -98,7 +100,7 @@ class Campaign {
  private:
   ExaminerOptions ExaminerOptionsFor(std::set<std::string> seed_files) {
     return {.first_case = earlier_.cases,
-            .least_lag = std::max(kLagOfHazards, 4 * schedule_.least_lag()),
+            .least_lag = std::max(kLagOfHazards, kHazardLagPerLag * schedule_.least_lag()),
             .seed_files = std::move(seed_files),
             .reducing = {.deadline = options_.seconds ? end_ + kGrace : end_,
                          .should_stop = options_.should_stop},

@@ -31,6 +31,11 @@ Trigger TellingPart(Trigger trigger) {
   return trigger;
 }
 
+Trigger ShapesOf(Trigger trigger) {
+  std::erase_if(trigger, std::mem_fn(&Condition::IsRemovable));
+  return trigger;
+}
+
 Trigger WithoutQualities(Trigger trigger) {
   for (Condition& condition : trigger) {
     condition.qualities &= condition.name == Condition::kAnyOperation ? quality::kLasting : 0;
@@ -48,6 +53,10 @@ bool Overlap(const Trigger& first, const Trigger& second) {
   };
   for (const Condition& one : first) {
     for (const Condition& other : second) {
+      // Folding constants is other code than simplifying an expression.
+      if (one.name != other.name &&
+          ((one.qualities ^ other.qualities) & quality::kAllConstant) != 0)
+        continue;
       if (Covers(WithoutQualities({one}), WithoutQualities({other})) ||
           ((marks(one) & ~(quality::kConstants | quality::kVector)) != 0 &&
            marks(one) == marks(other)))
@@ -67,6 +76,18 @@ bool ShareSizedOperation(const Trigger& first, const Trigger& second) {
            one.qualities &= quality::kNarrow | quality::kWide;
            return one.qualities != 0 && Covers({one}, second);
          });
+}
+
+// Passes share their folding of constants, and little else that a trigger can tell.
+bool IsSharedByPasses(Fingerprint first, const Fingerprint& second) {
+  const Trigger ours = TellingPart(first.trigger);
+  const Trigger theirs = TellingPart(second.trigger);
+  const auto is_of_constants = [](const Condition& one) {
+    return (one.qualities & quality::kAllConstant) != 0 || one.name.contains("constant with");
+  };
+  first.pass = second.pass;
+  return LookAlike(first, second) && std::ranges::any_of(ours, is_of_constants) &&
+         Covers(ours, theirs) && Covers(theirs, ours);
 }
 
 }  // namespace
@@ -126,7 +147,7 @@ bool LookAlike(const Fingerprint& first, const Fingerprint& second) {
 }
 
 bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
-  if (!HaveOneCulprit(general, narrow)) return false;
+  if (!HaveOneCulprit(general, narrow)) return IsSharedByPasses(general, narrow);
   if (general.version < 2 || narrow.version < 2) return SubsumesByNeeds(general, narrow);
   const Trigger ours = TellingPart(general.trigger);
   const Trigger theirs = TellingPart(narrow.trigger);
@@ -139,8 +160,11 @@ bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
     return !ours.empty() && is_covered && is_specific &&
            (IsFinding(general.verdict) || !IsFinding(narrow.verdict));
   }
-  if (!general.cause.empty())
-    return ours.empty() || theirs.empty() || Overlap(ours, theirs) || Overlap(theirs, ours);
+  if (!general.cause.empty()) {
+    const Trigger shapes = ShapesOf(general.trigger);
+    return ours.empty() || theirs.empty() || Overlap(ours, theirs) || Overlap(theirs, ours) ||
+           (shapes.size() > 1 && shapes == ShapesOf(narrow.trigger));
+  }
   if (ShareSizedOperation(ours, theirs)) return true;
   // Shapes alone say so little that they take in no more than another shape.
   return is_covered && (!ours.empty() || (theirs.empty() && (general.trigger.size() > 1 ||

@@ -101,6 +101,19 @@ Fault FaultOf(const std::string& body, const std::string& target) {
   return Judged(Shader{body}, target).fault.value();
 }
 
+TEST(Diagnosis, DoesNotSlipToAnotherFault) {
+  AddPlantedTools();
+  // Reduction puts a null in the place of this zero, and so meets the second fault.
+  const Shader shader = {"s = bitfieldReverse(ivec4(v[0]));",
+                         "layout(std430, binding = 0) buffer Vector { ivec4 s; };"};
+  std::vector<std::string> triggers;
+  for (const Diagnosis& diagnosis :
+       Diagnose(Judged(shader, "planted --two-crashes").fault.value(), {&TestWorkers(), 1}, {}))
+    triggers.push_back(TriggerTitle(diagnosis.fingerprint.trigger));
+  EXPECT_THAT(triggers, testing::ElementsAre(testing::StartsWith("a null composite"),
+                                             testing::StartsWith("OpBitReverse")));
+}
+
 TEST(Diagnosis, TellsAFailureByRemovingTheTrigger) {
   const auto in_loop = [](const std::string& step) {
     return FaultOf(Format("for (int k = 0; k < v[1]; ++k) {{ {} }}", step), "planted --loops");

@@ -30,6 +30,15 @@ bool Has(const Module& module, uint32_t opcode) {
   return has;
 }
 
+bool StoresNull(const Module& module) {
+  const Index index(module);
+  bool stores = false;
+  ForEachInstruction(module, [&](const Instruction& one) {
+    stores |= one.opcode() == spv::OpStore && index.OpcodeOf(Word(one, 1)) == spv::OpConstantNull;
+  });
+  return stores;
+}
+
 void Replace(Module& module, uint32_t from, uint32_t to) {
   ForEachInstruction(module, [&](Instruction& instruction) {
     if (instruction.opcode() == from) instruction.set_opcode(to);
@@ -56,6 +65,9 @@ void Plant(std::string_view fault, Module& module) {
     std::fputs("Assertion `no reversal' failed.\n", stderr);
     std::abort();
   }
+  // Only of the compiler. Nothing but their triggers tells these two apart.
+  if (fault == "two-crashes" && (Has(module, spv::OpBitReverse) || StoresNull(module)))
+    std::abort();
   while (fault == "hang" && Has(module, spv::OpBitCount)) pause();
 }
 

@@ -41,7 +41,7 @@ class Prober {
     const bool has_flow = has_shape("a loop") || has_shape("a switch");
     Generalize();
     // A fault in control flow or memory needs something to bring a value out, and any would do.
-    if (!IsTelling(trigger_) && !has_flow) Collect(Site::Rank::kMoving);
+    if (!IsTelling(trigger_) && !has_flow && !has_shape("a call")) Collect(Site::Rank::kMoving);
     for (const Site::Rank rank : {Site::Rank::kPlumbing, Site::Rank::kCommon}) {
       if (trigger_.empty()) Collect(rank);
     }

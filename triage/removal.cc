@@ -159,10 +159,10 @@ class Removal {
       return true;
     }
     if (type != 0) {
-      // A computed operand keeps more of the case alive.
+      // A computed operand keeps more of the case alive. A phi's need not dominate it.
       Id stand_in = 0;
       for (const Operand& operand : operation.operands()) {
-        if (builder.TypeOf(operand.id()) == type &&
+        if (builder.TypeOf(operand.id()) == type && operation.opcode() != spv::OpPhi &&
             (stand_in == 0 || IsConstant(builder, stand_in)))
           stand_in = operand.id();
       }

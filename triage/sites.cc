@@ -241,6 +241,11 @@ class Finder {
       case spv::OpVariable:
         LookAtVariable(instruction);
         break;
+      case spv::OpPhi:
+        // Drivers keep these in registers of another kind.
+        if (index_.ShapeOf(instruction.type()).kind == Shape::Kind::kBool)
+          Add(kOperation, "a boolean OpPhi");
+        break;
       case spv::OpFunctionCall:
         Add(kShape, "a call");
         break;
@@ -305,9 +310,10 @@ class Finder {
     }
     if (are_all_constant && (site.qualities & kSomeConstant) != 0) site.qualities |= kAllConstant;
     if (has_sign[0] && has_sign[1]) site.qualities |= kMixedSigns;
-    // It has no other kind of operand, and reduction leaves either.
-    if (ClassOf(operation.opcode()) == OpcodeClass::kComposite)
-      site.qualities &= ~(kAggregate | kVector);
+    // It only moves values, and reduction leaves either kind of composite.
+    if (ClassOf(operation.opcode()) != OpcodeClass::kComposite) return;
+    site.qualities &= ~(kAggregate | kVector | kValues);
+    site.values = {};
   }
 
   Qualities ValuesOf(const Instruction& value) const {

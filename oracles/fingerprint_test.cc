@@ -1,0 +1,64 @@
+#include "oracles/fingerprint.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+namespace sieve {
+namespace {
+
+using namespace quality;
+
+const Condition kLoop = {Condition::Kind::kShape, "a loop"};
+
+Condition Operation(const std::string& name, Qualities qualities = 0) {
+  return {.name = name, .qualities = qualities, .width = 16};
+}
+
+Fingerprint Wrong(Trigger trigger, const std::string& pass = "--fold") {
+  return {.version = 2,
+          .verdict = Verdict::kWrongResult,
+          .tool = "opt",
+          .pass = pass,
+          .trigger = std::move(trigger)};
+}
+
+Fingerprint Crash(Trigger trigger) {
+  Fingerprint fingerprint = Wrong(std::move(trigger));
+  fingerprint.verdict = Verdict::kCrash;
+  fingerprint.cause = "in Fold";
+  return fingerprint;
+}
+
+TEST(Fingerprint, IsKnownByItsTriggerAndByItsFirstSignature) {
+  Fingerprint fingerprint = Wrong({Operation("OpSNegate", kNarrow | kMinimum), kLoop});
+  fingerprint.needs = {{"a loop", true}};
+  EXPECT_THAT(SignaturesOf(fingerprint),
+              testing::UnorderedElementsAre(
+                  "opt --fold: wrong result for OpSNegate of the 16-bit minimum with a loop",
+                  "opt --fold: wrong result for OpSNegate of the 8-bit minimum with a loop",
+                  "opt --fold: wrong result for a loop"));
+}
+
+TEST(Fingerprint, KeepsApartFaultsThatLookAlike) {
+  EXPECT_FALSE(Subsumes(Wrong({kLoop}), Wrong({Operation("OpIMul"), kLoop})));
+  EXPECT_FALSE(
+      Subsumes(Wrong({Operation("OpIMul", kWide)}), Wrong({Operation("OpIMul", kNarrow)})));
+  EXPECT_FALSE(Subsumes(Crash({Operation("OpIMul")}), Crash({Operation("OpNot")})));
+  EXPECT_FALSE(Subsumes(Wrong({Operation("OpIMul")}), Wrong({Operation("OpIMul")}, "--other")));
+}
+
+TEST(Fingerprint, JoinsTheSymptomsOfOneFault) {
+  const Condition negation = Operation("OpSNegate", kNarrow);
+  EXPECT_TRUE(Subsumes(Wrong({negation}), Wrong({Operation("SMin"), negation, kLoop})));
+  EXPECT_TRUE(
+      Subsumes(Wrong({Operation("SMax"), negation}), Wrong({Operation("OpSDiv"), negation})));
+  EXPECT_TRUE(Subsumes(Wrong({negation}), Crash({Operation("OpSNegate", kNarrow | kVector)})));
+  EXPECT_TRUE(Subsumes(Crash({Operation("OpSDiv", kEqualOperands)}),
+                       Crash({Operation("OpFDiv", kEqualOperands)})));
+  const Trigger folded = {Operation("OpSConvert", kConstants)};
+  EXPECT_TRUE(Subsumes(Wrong(folded), Wrong(folded, "--other")));
+}
+
+}  // namespace
+
+}  // namespace sieve
