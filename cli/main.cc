@@ -110,7 +110,8 @@ class CommandLine {
   void AddReporting(CLI::App& command) {
     command.add_flag("--json", arguments_.json, "Write one JSON object a line, and nothing else");
     command.add_option("--known", arguments_.known,
-                       "A file of signatures, one a line, that do not count as findings");
+                       "Faults that do not count: a folder of findings, or a file with a "
+                       "signature or such a folder on each line");
     command
         .add_option("--fail-on", arguments_.fail_on,
                     "Verdicts that also make the exit status 1, as in undefined,inconclusive")
