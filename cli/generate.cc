@@ -17,10 +17,16 @@ int GenerateCommand(const Arguments& arguments) {
   if (is_one_module)
     std::erase_if(*seeds, [](const auto& one) { return one->modules_size() != 1; });
   const uint64_t seed = arguments.seed.value_or(std::random_device()());
+  const bool is_glsl = arguments.format == "comp";
+  if (is_glsl && arguments.program_percent.value_or(100) != 100)
+    return Fail("only programs have GLSL, so --format comp takes no other share than 100");
+  Profile profile = {.instructions = arguments.instructions};
+  profile.program_percent = arguments.program_percent.value_or(is_glsl ? 100 : 0);
+  // A script is for Vulkan.
+  if (arguments.format != "amber") profile.program_apis = {VULKAN, VULKAN, OPENGL, OPENGL_ES};
   for (uint64_t index = 0; index < *arguments.cases; ++index) {
     Random random(Mix(seed, index));
-    const MadeCase made =
-        MakeNumberedCase(seed, index, random, {.instructions = arguments.instructions}, *seeds);
+    const MadeCase made = MakeNumberedCase(seed, index, random, profile, *seeds);
     // Other runners have other subgroup sizes.
     const bool checks_itself = arguments.format == "amber" && made.expected.IsConclusive() &&
                                !made.expected.uses_subgroups;

@@ -16,7 +16,7 @@ Precision Highest(const Expression& expression, const Symbols& symbols) {
   return highest;
 }
 
-// For what may go by its first operand alone: a shift, an index, a built-in function.
+// For what may go by its first operand alone: a shift or a built-in function.
 Precision Lowest(const Expression& expression, const Symbols& symbols) {
   Precision lowest = PrecisionOf(expression.operands(0), symbols);
   for (int at = 1; at < expression.operands_size(); ++at) {
@@ -55,7 +55,9 @@ Precision WorkingPrecision(const Expression& expression, const Symbols& symbols)
       return PrecisionOf(expression.operands(0), symbols);
     case Expression::INDEX: {
       const Precision whole = PrecisionOf(expression.operands(0), symbols);
-      return whole != kNone ? whole : Lowest(expression, symbols);
+      if (whole != kNone) return whole;
+      const Precision index = PrecisionOf(expression.operands(1), symbols);
+      return index == kHigh ? kNone : index;
     }
     case Expression::OPERATION: {
       const std::string& name = expression.operation();

@@ -32,13 +32,11 @@ class ProgramReducer {
   }
 
   Case Run() && {
-    // The first two reductions do most of the work, and open the way for the others.
     for (size_t before = SIZE_MAX; before != cost_;) {
       before = cost_;
       for (const programs::Reduction& reduction : programs::Reductions()) {
-        if (!Sweep(reduction)) continue;
-        while (Sweep(programs::Reductions()[1])) {
-        }
+        for (bool has_shrunk = Sweep(reduction); has_shrunk;)
+          has_shrunk = Sweep({programs::RemoveUnused});
       }
     }
     return std::move(best_case_);

@@ -92,15 +92,17 @@ class Generator {
       if (!CheckBuffer(program_, buffer)) buffer.mutable_members()->RemoveLast();
     }
     if (buffer.members().empty()) return program_.mutable_buffers()->RemoveLast();
-    ForEachScalar(
-        program_, buffer, [&](const Variable& member, uint32_t number, Type scalar, uint32_t) {
-          // Any bits but zeros are true.
-          const uint64_t scale = scalar == kBool ? random_.Pick({1U, 1U, 2U, ~0U}) : 1;
-          if (number < kMostValues || !TypeOf(member).IsArray() || member.type().base() == STRUCT)
-            const_cast<Variable&>(member).add_values(scale * DrawBits(context_, scalar));
-        });
-    for (const Variable& member : buffer.members())
-      context_.scope.Declare(member, Constness::kVariable, &buffer);
+    Variable* member = nullptr;
+    auto next = buffer.mutable_members()->begin();
+    ForEachScalar(program_, buffer, [&](const Variable&, uint32_t number, Type scalar, uint32_t) {
+      if (number == 0) member = &*next++;
+      // Any bits but zeros are true.
+      const uint64_t scale = scalar == kBool ? random_.Pick({1U, 1U, 2U, ~0U}) : 1;
+      if (number < kMostValues || member->type().base() == STRUCT)
+        member->add_values(scale * DrawBits(context_, scalar));
+    });
+    for (const Variable& filled : buffer.members())
+      context_.scope.Declare(filled, Constness::kVariable, &buffer);
   }
 
   void AddGlobal() {
