@@ -1,0 +1,6 @@
+#version 460
+layout(local_size_x = 1) in;
+layout(constant_id = 0) const int v0 = 0;
+void main() {
+  ivec2(v0) == ivec2(0);
+}

@@ -1,0 +1,5 @@
+#version 320 es
+layout(local_size_x = 1) in;
+layout(std430, binding = 0) buffer B0 { int[] v0; };
+void main() {
+}
