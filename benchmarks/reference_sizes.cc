@@ -190,8 +190,10 @@ double SecondsOfProgram(const std::string& program, const Case& test_case,
 }  // namespace
 
 double MeasureThreads(const std::string& name, const Case& test_case, uint32_t threads) {
-  const Expected expected = RunReference(test_case);
-  const Timing one = Time(test_case, {}, 1);
+  ReferenceOptions options;
+  if (const uint32_t size = test_case.recording().subgroup_size()) options.subgroup_size = size;
+  const Expected expected = RunReference(test_case, options);
+  const Timing one = Time(test_case, options, 1);
   Print(
       Format("{}: {:.1f} million steps, {}{}\n  one thread: {:.1f} ms of CPU, {:.2f} ns a step, "
              "{:.2f} ns a unit of work",
@@ -201,7 +203,7 @@ double MeasureThreads(const std::string& name, const Case& test_case, uint32_t t
              1e9 * one.cpu / static_cast<double>(expected.steps),
              1e9 * one.cpu / static_cast<double>(expected.work)));
   if (threads > 1) {
-    const Timing all = Time(test_case, {}, threads);
+    const Timing all = Time(test_case, options, threads);
     Print(Format("  {} threads: {:.1f} ms, against {:.1f} ms on one, which is {:.1f} times",
                  threads, 1e3 * all.wall, 1e3 * one.wall, one.wall / all.wall));
   }

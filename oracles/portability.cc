@@ -13,6 +13,8 @@
 namespace sieve {
 namespace {
 
+// About two seconds of one thread, for each size.
+constexpr uint64_t kMostWork = 1'000'000'000;
 constexpr uint32_t kLeastSize = 4;
 constexpr uint32_t kGreatestSize = 128;
 
@@ -138,8 +140,14 @@ Portability CheckPortability(const Case& test_case, const ReferenceOptions& opti
   const bool is_size_free = std::ranges::any_of(test_case.pipelines(), [](const Pipeline& one) {
     return one.subgroup_sizing() != Pipeline::REQUIRED;
   });
-  if (expected.uses_subgroups && is_size_free) TrySizes(test_case, options, expected, found, notes);
-  if (HasOutputs(expected) && HasExpectations(test_case)) {
+  const bool is_large = !expected.samples.empty() || expected.work > kMostWork;
+  if (expected.uses_subgroups && is_size_free && is_large) {
+    notes.emplace_back("the case is too large to try at other subgroup sizes");
+    found.assumes.insert(assumption::kSubgroupSize);
+  } else if (expected.uses_subgroups && is_size_free) {
+    TrySizes(test_case, options, expected, found, notes);
+  }
+  if (expected.samples.empty() && HasOutputs(expected) && HasExpectations(test_case)) {
     TryRoundings(test_case, expected, found, notes);
   }
   found.note = Join(notes, "; ");

@@ -4,6 +4,7 @@
 
 #include "cases/scalars.h"
 #include "cases/text.h"
+#include "reference/lanes.h"
 #include "reference/machine.h"
 #include "reference/real.h"
 
@@ -22,20 +23,30 @@ struct Product {
   std::array<std::vector<Scalar>, 3> operands;
 };
 
-std::vector<Scalar> MultiplyFloats(const Evaluation& evaluation, const Product& product) {
+std::vector<Scalar> MultiplyFloats(const Evaluation& evaluation, const Product& product,
+                                   bool uses_lanes) {
   // The precision within is open too, but no device has less than its result.
   const Arithmetic math(evaluation.ledger, evaluation.TypeOut().shape);
   std::array<std::vector<Real>, 3> reals;
   for (size_t operand = 0; operand < reals.size(); ++operand) {
     const Arithmetic own(evaluation.ledger, evaluation.TypeIn(operand).shape);
     const bool converts = evaluation.TypeIn(operand).shape != evaluation.TypeOut().shape;
+    reals[operand].reserve(product.operands[operand].size());
     for (const Scalar& scalar : product.operands[operand]) {
       reals[operand].push_back(converts ? math.Convert(own.Read(scalar)) : own.Read(scalar));
     }
   }
   const auto& [a, b, c] = reals;
+  const std::vector<Real> sums =
+      uses_lanes
+          ? MultiplyMatrices(reals, product.columns, evaluation.TypeOut().shape, evaluation.ledger)
+          : std::vector<Real>();
   std::vector<Scalar> result;
   for (uint32_t element = 0; element < c.size(); ++element) {
+    if (!sums.empty() && sums[element].IsKnown()) {
+      result.push_back(math.Write(sums[element]));
+      continue;
+    }
     const uint32_t row = element / product.columns;
     const uint32_t column = element % product.columns;
     Real sum = c[element];
@@ -175,7 +186,7 @@ void Machine::MeetForMatrix(Group group) {
   }
   world_.expected.steps += uint64_t{sizes[2]} * product.inner;
   const std::vector<Scalar> result = step.result.type->shape.kind == Shape::Kind::kFloat
-                                         ? MultiplyFloats(evaluation, product)
+                                         ? MultiplyFloats(evaluation, product, lockstep_ != nullptr)
                                          : MultiplyIntegers(evaluation, product, step.words[3]);
   for_each_component(sizes[2], step.result,
                      [&](Scalar& held, uint32_t element, bool) { held = result[element]; });

@@ -3,10 +3,9 @@
 #ifndef REFERENCE_CREW_H_
 #define REFERENCE_CREW_H_
 
-#include <condition_variable>
+#include <atomic>
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -33,21 +32,20 @@ class Crew {
   static void ShowProgress(uint32_t done, uint32_t all);
 
  private:
-  void Serve(uint32_t number, uint64_t last_round);
+  void Serve(uint32_t number, uint32_t last_round);
 
   const uint32_t size_;
   const Progress progress_;
   Crew* const outer_;
   std::vector<std::thread> helpers_;
 
-  std::mutex mutex_;
-  std::condition_variable has_round_;
-  std::condition_variable is_done_;
-  uint64_t round_ = 0;
-  // Null tells the helpers to end.
+  // These two change only between rounds. No job tells the helpers to end.
   const std::function<void(uint32_t)>* job_ = nullptr;
   uint32_t wanted_ = 0;
-  uint32_t busy_ = 0;
+  // Every helper answers every round.
+  std::atomic<uint32_t> round_ = 0;
+  std::atomic<uint32_t> busy_ = 0;
+  std::atomic<uint32_t> done_round_ = 0;
 };
 
 }  // namespace sieve

@@ -15,11 +15,10 @@ namespace {
 // With fewer, a Machine is done before the lanes have paid for their setting up.
 constexpr uint64_t kFewestInvocations = 128;
 // The work of so many workgroups decides how many run. Meanwhile other threads run the rest of the
-// smallest sample.
+// smallest sample, which is only the pilots if workgroups are too long for that.
 constexpr uint32_t kPilots = 3;
 constexpr uint32_t kSmallestSample = 16;
-// Of the limit of work: what one workgroup may take, and how far a wrong estimate may pass it.
-constexpr uint64_t kSharesOfLimit = 6;
+// How many times its limit the work may be, for the smallest sample or after a wrong estimate.
 constexpr uint64_t kOverdraft = 3;
 // Of all threads together, which is 1 GB.
 constexpr uint64_t kRegistersOfThreads = 2 * kMaxRegisters;
@@ -33,7 +32,8 @@ bool CastsFloats(const Step& step) {
 // ordered by rank too, so that their number and their timing change nothing.
 class Attempt {
  public:
-  Attempt(World& world, const Program& program, const Pipeline& pipeline, const Dispatch& dispatch)
+  Attempt(World& world, const Program& program, const Pipeline& pipeline, const Dispatch& dispatch,
+          uint32_t smallest_sample)
       : world_(world),
         program_(program),
         pipeline_(pipeline),
@@ -42,12 +42,12 @@ class Attempt {
         count_(grid_[0] * grid_[1] * grid_[2]),
         plan_(world, program),
         ledger_(world.ledger),
-        head_(SampleOrder(grid_, kSmallestSample)) {
+        head_(SampleOrder(grid_, smallest_sample)) {
     const uint64_t work_limit = world.options.work_limit;
     if (MaySample(world, program)) {
       limit_.work =
           (kOverdraft * work_limit) - std::min(kOverdraft * work_limit, world.expected.work);
-      limit_of_one_.work = work_limit / kSharesOfLimit;
+      limit_of_one_.work = kOverdraft * work_limit / (head_.size() + 2);
     } else {
       limit_.steps = limit_of_one_.steps =
           world.step_limit - std::min(world.step_limit, world.expected.steps);
@@ -71,6 +71,8 @@ class Attempt {
 
   // After a failure on one thread: the workgroups that led to it.
   const std::vector<uint32_t>& suspects() const { return suspects_; }
+  // After a failure on any number of threads.
+  bool is_first_too_long() const { return is_first_too_long_; }
 
  private:
   struct Result {
@@ -98,6 +100,7 @@ class Attempt {
       } catch (const GivenUp&) {
         const std::scoped_lock lock(mutex_);
         suspects_ = {*number, lockstep.rival().value_or(*number)};
+        is_first_too_long_ |= rank == 0 && lockstep.is_too_long();
         has_failed_ = true;
         is_planned_.notify_all();
       }
@@ -201,6 +204,7 @@ class Attempt {
   std::atomic<uint32_t> ranks_ = 0;
   std::vector<uint32_t> sample_;
   std::atomic<bool> has_failed_ = false;
+  bool is_first_too_long_ = false;
   std::vector<uint32_t> suspects_;
 };
 
@@ -223,12 +227,18 @@ void RunDispatch(World& world, const Program& program, const Pipeline& pipeline,
         kRegistersOfThreads / ((program.registers.size() + 1) * machine.workgroup_size());
     const uint32_t most =
         world.options.lists_accesses ? 1 : std::min(Crew::Size(), machine.workgroup_count());
-    // Which workgroups are to blame shows only on one thread.
-    for (uint32_t threads = std::min<uint64_t>(most, room); true; threads = 1) {
-      Attempt attempt(world, program, pipeline, dispatch);
+    uint32_t threads = std::min<uint64_t>(most, room);
+    for (uint32_t smallest_sample = kSmallestSample; true;) {
+      Attempt attempt(world, program, pipeline, dispatch, smallest_sample);
       if (attempt.Run(threads)) return;
-      suspects = attempt.suspects();
-      if (threads == 1) break;
+      if (attempt.is_first_too_long()) {
+        if (std::min(smallest_sample, machine.workgroup_count()) <= kPilots) break;
+        smallest_sample = kPilots;
+      } else if (std::exchange(threads, 1) == 1) {
+        // Which workgroups are to blame shows only on one thread.
+        suspects = attempt.suspects();
+        break;
+      }
     }
     world.unfit_for_lockstep.insert(&program);
   }

@@ -26,6 +26,8 @@ struct FloatFormat {
   bool is_brain;
 
   double Value(uint64_t bits) const {
+    // Without F16C, the compiler's own conversions of halves are slow calls.
+    if (width == 16 && !is_brain && (bits & 0x7c00) != 0x7c00) return FiniteValue(bits & 0xffff);
     return is_brain ? FloatValue(bits << 16, 32) : FloatValue(bits, width);
   }
 

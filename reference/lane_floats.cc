@@ -110,15 +110,13 @@ struct Reals {
 
 class Block {
  public:
-  Block(const LaneEvaluation& evaluation, uint32_t first, Format format)
-      : evaluation_(evaluation),
-        first_(first),
-        count_(std::min(kBlock, evaluation.lanes.end - first)),
+  Block(const Lanes& lanes, uint32_t first, Format format)
+      : first_(first),
+        count_(std::min(kBlock, lanes.end - first)),
+        mask_(lanes.mask.data() + first),
         format_(format) {}
 
-  void Read(size_t operand, uint32_t component, Reals& out) const {
-    Read(evaluation_.In(operand, component), format_, out);
-  }
+  void Read(const Column& column, Reals& out) const { Read(column, format_, out); }
 
   void Read(const Column& column, Format format, Reals& out) const {
     const uint32_t* bits = column.lower + first_;
@@ -134,17 +132,24 @@ class Block {
       });
     };
     const bool have_own_bounds =
-        Vectorised(0, count_, [=, mask = Mask()](size_t lane) {
+        Vectorised(0, count_, [=, mask = mask_](size_t lane) {
           return mask[lane] & (format.math().IsOwnBounds(notes[lane]) ? 0 : 1);
         }) == 0;
     have_own_bounds ? fill.operator()<true>() : fill.operator()<false>();
   }
 
-  void FromInteger(uint32_t component, bool is_signed, Reals& out) const {
-    const uint32_t width = evaluation_.step.operands[0].type->shape.width;
+  // Each lane takes the one at its index.
+  void Gather(const Real* reals, const uint32_t* indices, Reals& out) const {
+    Fill(out, [=](size_t lane, bool& is_known) {
+      const Real& real = reals[indices[lane]];
+      is_known = real.IsFinite();
+      return real;
+    });
+  }
+
+  void FromInteger(const Column& column, uint32_t width, bool is_signed, Reals& out) const {
     const uint32_t sign = is_signed ? 1U << (width - 1) : 0;
-    Fill(out, [=, format = format_, bits = evaluation_.In(0, component).lower + first_](size_t lane,
-                                                                                        bool&) {
+    Fill(out, [=, format = format_, bits = column.lower + first_](size_t lane, bool&) {
       const double value = static_cast<double>(bits[lane] ^ sign) - sign;
       return format.math().RoundedLeaf<true>(value, value, value);
     });
@@ -169,39 +174,35 @@ class Block {
   }
 
   // Returns whether it leaves a lane.
-  bool Write(const Reals& reals, uint32_t component) const {
-    return reals.are_loose ? Write<true>(reals, component) : Write<false>(reals, component);
+  bool Write(const Reals& reals, Column& out, uint32_t* is_left) const {
+    return reals.are_loose ? Write<true>(reals, out, is_left) : Write<false>(reals, out, is_left);
   }
 
  private:
   template <bool kAreLoose>
-  bool Write(const Reals& reals, uint32_t component) const {
-    Column& out = *evaluation_.results[component];
+  bool Write(const Reals& reals, Column& out, uint32_t* is_left) const {
     out.has_notes = true;
-    return Vectorised(0, count_,
-                      [format = format_, in = &reals, bits = out.lower + first_,
-                       notes = out.notes + first_, reach = out.reach + first_,
-                       low = out.low + first_, high = out.high + first_,
-                       is_left = evaluation_.is_left + first_, mask = Mask()](size_t lane) {
-                        Real real = in->Get(lane);
-                        if (kAreLoose)
-                          real.certainty = real.certainty == kBounded ? kBounded : kEstimated;
-                        const Scalar scalar = format.math().Write<true>(real);
-                        bits[lane] = scalar.bits;
-                        notes[lane] = scalar.note;
-                        reach[lane] = scalar.reach;
-                        low[lane] = scalar.bounds.low;
-                        high[lane] = scalar.bounds.high;
-                        return is_left[lane] |= mask[lane] & (in->IsKnown(lane) ? 0 : 1);
-                      }) != 0;
+    return Vectorised(
+               0, count_,
+               [format = format_, in = &reals, bits = out.lower + first_,
+                notes = out.notes + first_, reach = out.reach + first_, low = out.low + first_,
+                high = out.high + first_, is_left = is_left + first_, mask = mask_](size_t lane) {
+                 Real real = in->Get(lane);
+                 if (kAreLoose) real.certainty = real.certainty == kBounded ? kBounded : kEstimated;
+                 const Scalar scalar = format.math().Write<true>(real);
+                 bits[lane] = scalar.bits;
+                 notes[lane] = scalar.note;
+                 reach[lane] = scalar.reach;
+                 low[lane] = scalar.bounds.low;
+                 high[lane] = scalar.bounds.high;
+                 return is_left[lane] |= mask[lane] & (in->IsKnown(lane) ? 0 : 1);
+               }) != 0;
   }
-
-  const uint32_t* Mask() const { return evaluation_.lanes.mask.data() + first_; }
 
   // make(lane, is_known) may clear its second argument.
   template <typename Maker>
   void Fill(Reals& reals, Maker make) const {
-    const uint32_t others = Vectorised(0, count_, [=, out = &reals, mask = Mask()](size_t lane) {
+    const uint32_t others = Vectorised(0, count_, [=, out = &reals, mask = mask_](size_t lane) {
       bool is_known = true;
       Real real;
       [[clang::always_inline]] real = make(lane, is_known);
@@ -233,9 +234,9 @@ class Block {
     fill.template operator()<false, false>();
   }
 
-  const LaneEvaluation& evaluation_;
   const uint32_t first_;
   const uint32_t count_;
+  const uint32_t* const mask_;
   const Format format_;
 };
 
@@ -249,20 +250,20 @@ bool EvaluateBlock(const LaneEvaluation& evaluation, const Block& block, uint32_
   Reals result;
   // NOLINTEND(cppcoreguidelines-pro-type-member-init)
   const auto multiply = [&](uint32_t at, Reals& product) {
-    block.Read(0, at, a);
-    block.Read(1, at, b);
+    block.Read(evaluation.In(0, at), a);
+    block.Read(evaluation.In(1, at), b);
     block.Multiply(a, b, product);
   };
   switch (step.code) {
     case spv::OpFAdd:
     case spv::OpFSub:
-      block.Read(0, component, a);
-      block.Read(1, component, b);
+      block.Read(evaluation.In(0, component), a);
+      block.Read(evaluation.In(1, component), b);
       if (step.code == spv::OpFSub) block.Negate(b);
       block.Add(a, b, result);
       break;
     case spv::OpFNegate:
-      block.Read(0, component, result);
+      block.Read(evaluation.In(0, component), result);
       block.Negate(result);
       break;
     case spv::OpFConvert:
@@ -271,20 +272,21 @@ bool EvaluateBlock(const LaneEvaluation& evaluation, const Block& block, uint32_
       break;
     case spv::OpConvertSToF:
     case spv::OpConvertUToF:
-      block.FromInteger(component, step.code == spv::OpConvertSToF, result);
+      block.FromInteger(evaluation.In(0, component), step.operands[0].type->shape.width,
+                        step.code == spv::OpConvertSToF, result);
       break;
     default:
       multiply(component, result);
   }
   if (step.code == kFma) {
-    block.Read(2, component, b);
+    block.Read(evaluation.In(2, component), b);
     block.Add(result, b, result);
   }
   for (uint32_t term = 1; step.code == spv::OpDot && term < step.operands[0].type->size; ++term) {
     multiply(term, a);
     block.Add(result, a, result);
   }
-  return block.Write(result, component);
+  return block.Write(result, *evaluation.results[component], evaluation.is_left);
 }
 
 }  // namespace
@@ -312,10 +314,49 @@ Left EvaluateFloats(const LaneEvaluation& evaluation, Ledger& ledger) {
   for (uint32_t component = 0; component < evaluation.results.size(); ++component) {
     for (uint32_t first = evaluation.lanes.first; first < evaluation.lanes.end; first += kBlock) {
       leaves_some |=
-          EvaluateBlock(evaluation, Block(evaluation, first, *format), component, *operands);
+          EvaluateBlock(evaluation, Block(evaluation.lanes, first, *format), component, *operands);
     }
   }
   return leaves_some ? Left::kSome : Left::kNone;
+}
+
+std::vector<Real> MultiplyMatrices(const std::array<std::vector<Real>, 3>& operands,
+                                   uint32_t columns, const Shape& shape, Ledger& ledger) {
+  const auto& [first, second, addends] = operands;
+  const std::optional<Format> format = Format::Of(shape, {}, ledger);
+  if (!format || columns > kBlock) return {};
+  std::vector<Real> sums = addends;
+  const uint32_t inner = second.size() / columns;
+  // A lane is a sum, and a block has whole rows, so that all blocks have the same second factors.
+  const uint32_t count = std::min<size_t>(kBlock / columns * columns, sums.size());
+  Lanes lanes = {.mask = std::vector<uint32_t>(kBlock)};
+  lanes.Assign(FirstLanes(count));
+  const Block block(lanes, 0, *format);
+  std::array<uint32_t, kBlock> indices = {};
+  const auto gather = [&](std::span<const Real> reals, auto index_of, Reals& out) {
+    for (uint32_t lane = 0; lane < count; ++lane)
+      indices[lane] = std::min<size_t>(index_of(lane), reals.size() - 1);
+    block.Gather(reals.data(), indices.data(), out);
+  };
+  std::vector<Reals> factors(inner + 2);
+  Reals& sum = factors[inner];
+  Reals& product = factors[inner + 1];
+  for (uint32_t term = 0; term < inner; ++term) {
+    gather(
+        second, [&](uint32_t lane) { return (term * columns) + (lane % columns); }, factors[term]);
+  }
+  for (uint32_t start = 0; start < sums.size(); start += count) {
+    gather(sums, [&](uint32_t lane) { return start + lane; }, sum);
+    for (uint32_t term = 0; term < inner; ++term) {
+      gather(
+          first, [&](uint32_t lane) { return ((start + lane) / columns * inner) + term; }, product);
+      block.Multiply(product, factors[term], product);
+      block.Add(sum, product, sum);
+    }
+    for (uint32_t lane = 0; lane < std::min<size_t>(count, sums.size() - start); ++lane)
+      sums[start + lane] = sum.Get(lane);
+  }
+  return sums;
 }
 
 }  // namespace sieve::reference

@@ -1,5 +1,7 @@
 #include "reference/lanes.h"
 
+#include <numeric>
+
 #include "reference/vectorised.h"
 
 namespace sieve::reference {
@@ -23,6 +25,12 @@ bool EndsBlock(Action action) {
 }
 
 }  // namespace
+
+LaneList FirstLanes(uint32_t count) {
+  LaneList lanes(count);
+  std::ranges::iota(lanes, uint16_t{0});
+  return lanes;
+}
 
 void Lanes::Assign(LaneList lanes) {
   list = std::move(lanes);

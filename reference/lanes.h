@@ -10,11 +10,14 @@
 #include <vector>
 
 #include "reference/program.h"
+#include "reference/real.h"
 
 namespace sieve::reference {
 
 // In rising order.
 using LaneList = std::vector<uint16_t>;
+
+LaneList FirstLanes(uint32_t count);
 
 // Loops over lanes start and end at multiples of this.
 inline constexpr uint32_t kLanesInVector = 8;
@@ -170,6 +173,11 @@ LaneEvaluation::Left EvaluateIntegers(const LaneEvaluation& evaluation);
 LaneEvaluation::Left EvaluateSelects(const LaneEvaluation& evaluation);
 // The ledger is left as it is.
 LaneEvaluation::Left EvaluateFloats(const LaneEvaluation& evaluation, Ledger& ledger);
+
+// A * B + C, each row by row, with a lane for each sum. Those that it leaves to the plain rules are
+// open, or missing.
+std::vector<Real> MultiplyMatrices(const std::array<std::vector<Real>, 3>& operands,
+                                   uint32_t columns, const Shape& shape, Ledger& ledger);
 
 }  // namespace sieve::reference
 

@@ -11,6 +11,7 @@ namespace sieve::reference {
 namespace {
 
 constexpr uint32_t kMaxLanes = 1024;
+constexpr uint64_t kLongLoop = 1 << 14;
 constexpr Stamp kTick = 1 << kLaneBits;
 
 MemoryClass ClassOf(const Step& access) {
@@ -126,12 +127,11 @@ void Lockstep::Start(uint32_t workgroup) {
   unordered_.fill(now_);
   next_ = block_ = ended_ = lane_.next = 0;
   came_back_ = false;
+  turns_ = 0;
   work_ = plan_.registers + (kWorkOfStep * local_ids_.size());
   calls_.assign(1, {});
   registers_.Reset();
-  LaneList all(local_ids_.size());
-  std::ranges::iota(all, uint16_t{0});
-  Activate(std::move(all));
+  Activate(FirstLanes(local_ids_.size()));
   machine_.Enter(lane_);
   for (const Program::BuiltIn& built_in : program_.built_ins) SetBuiltIn(built_in);
 }
@@ -158,12 +158,13 @@ Lockstep::Cost Lockstep::Run(uint32_t workgroup, Cost limit) {
     world_.ledger.site.step = &step;
     steps += CostOf(step) * active_.list.size();
     work_ += kWorkOfStep;
-    if (steps > limit.steps || work_ > limit.work) throw GivenUp();
+    is_too_long_ = work_ > limit.work;
+    if (steps > limit.steps || is_too_long_) throw GivenUp();
     // clang-format off
     switch (step.action) {
       case Action::kJump: Jump(step.words[0]); break;
       case Action::kBranch: case Action::kSwitch: Branch(step); break;
-      case Action::kLoop: ++iterations_; [[fallthrough]];
+      case Action::kLoop: ++iterations_; CheckProgress(); [[fallthrough]];
       case Action::kSelection: case Action::kContinue: case Action::kMerge: Track(step); break;
       case Action::kFence: case Action::kBarrier: Synchronize(step); break;
       case Action::kSubgroup: Meet(step); break;
@@ -191,6 +192,19 @@ void Lockstep::CountIterations() {
     most = std::max(most, workgroup_.subgroups[lane >> shift].loop_iterations += iterations_);
   }
   iterations_ = 0;
+}
+
+void Lockstep::CheckProgress() {
+  if (++turns_ < kLongLoop || turns_ - std::bit_floor(turns_) > 1) return;
+  uint64_t state = Mix(next_, active_.list.size());
+  for (uint32_t at = 0; at < scratch_.size(); ++at) {
+    if (plan_.is_temporary[at]) continue;
+    for (const uint32_t lane :
+         std::span(active_.list).first(registers_.IsUniform(at) ? 1 : active_.list.size())) {
+      state = Mix(state, registers_.Get(at, lane).bits);
+    }
+  }
+  if (std::exchange(state_, state) == state && !std::has_single_bit(turns_)) throw GivenUp();
 }
 
 void Lockstep::Activate(LaneList lanes) {
@@ -352,7 +366,8 @@ void Lockstep::Meet(const Step& step) {
   }
   PutResults(step.result);
   machine_.Enter(lane_);
-  work_ += kWorkOfLane * (active_.list.size() + world_.expected.steps - steps_before);
+  work_ += (kWorkOfLane * active_.list.size()) +
+           (3 * kWorkOfFloat * (world_.expected.steps - steps_before));
 }
 
 }  // namespace sieve::reference

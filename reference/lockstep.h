@@ -50,6 +50,8 @@ class Lockstep {
 
   Cost Run(uint32_t workgroup, Cost limit);
 
+  // After GivenUp: whether that was for the limit of work.
+  bool is_too_long() const { return is_too_long_; }
   // After GivenUp: another workgroup that may race with that one.
   std::optional<uint32_t> rival() const { return rival_; }
   const Machine& machine() const { return machine_; }
@@ -62,9 +64,9 @@ class Lockstep {
 
   // In units of ReferenceOptions::work_limit: for all lanes, for one that the machine runs, and for
   // one in a loop.
-  static constexpr uint64_t kWorkOfStep = 15;
+  static constexpr uint64_t kWorkOfStep = 20;
   static constexpr uint64_t kWorkOfLane = 60;
-  static constexpr uint64_t kWorkOfFloat = 8;
+  static constexpr uint64_t kWorkOfFloat = 13;
   static constexpr uint64_t kWorkOfStore = 10;
 
   static constexpr auto kShared = static_cast<size_t>(MemoryClass::kShared);
@@ -105,6 +107,8 @@ class Lockstep {
   void SetBuiltIn(const Program::BuiltIn& built_in);
   void Activate(LaneList lanes);
   void CountIterations();
+  // Leaves a loop that comes back to the same state to the machine, which knows about waiting.
+  void CheckProgress();
   void Jump(uint32_t target);
   void Wait(uint32_t next, LaneList lanes);
   void Resume();
@@ -169,6 +173,11 @@ class Lockstep {
   std::vector<Call> calls_;
   uint32_t ended_ = 0;
   uint64_t work_ = 0;
+  bool is_too_long_ = false;
+  // How often a loop's header was reached, and a fingerprint of the registers at one of those
+  // times.
+  uint64_t turns_ = 0;
+  uint64_t state_ = 0;
   // Of the active lanes, since they last changed.
   uint64_t iterations_ = 0;
 

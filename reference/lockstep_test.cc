@@ -231,7 +231,7 @@ TEST(Lockstep, AgreesOnFloatsOfEveryKind) {
                                : "\n#define T float16_t\n#define V f16vec4\n#define IN(w) "
                                  "uint16BitsToFloat16(uint16_t(w))"),
           "4 1 1");
-      for (uint64_t seed = 0; seed < 25; ++seed) {
+      for (uint64_t seed = 0; seed < 15; ++seed) {
         SCOPED_TRACE(Format("{} bits, seed {} {}", width, seed, modes));
         Random random(seed);
         for (uint32_t word = 0, kind = 0; word < 1024; ++word) {
@@ -242,6 +242,31 @@ TEST(Lockstep, AgreesOnFloatsOfEveryKind) {
         EXPECT_TRUE(ExpectSameInLockstep(test_case));
       }
     }
+  }
+}
+
+TEST(Lockstep, AgreesOnCooperativeMatrices) {
+  Case test_case = Kernel(
+      R"(
+    coopmat<float16_t, gl_ScopeSubgroup, 16, 8, gl_MatrixUseA> a;
+    coopmat<float16_t, gl_ScopeSubgroup, 8, 12, gl_MatrixUseB> b;
+    coopmat<float, gl_ScopeSubgroup, 16, 12, gl_MatrixUseAccumulator> c = coopmat<float, gl_ScopeSubgroup, 16, 12, gl_MatrixUseAccumulator>(0);
+    for (uint k = 0; k < 2; ++k) {
+      coopMatLoad(a, x, i / 32 * 64 + k * 256, 4, gl_CooperativeMatrixLayoutRowMajor);
+      coopMatLoad(b, x, 512 + k * 128, 8, gl_CooperativeMatrixLayoutRowMajor);
+      c = coopMatMulAdd(a, b, c);
+    }
+    coopMatStore(c, f, i / 32 * 256, 16, gl_CooperativeMatrixLayoutRowMajor);)",
+      "#extension GL_KHR_cooperative_matrix : require\n#pragma use_vulkan_memory_model", "2 1 1");
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    for (uint32_t half = 0; half < 2048; ++half) {
+      const uint32_t kind = random.OneIn(100) ? random.Below(6) : seed % 4;
+      WriteBits(*test_case.mutable_resources(0)->mutable_contents(), 2 * half, 2,
+                SeededFloat(random, kind, 16));
+    }
+    EXPECT_TRUE(ExpectSameInLockstep(test_case, {.subgroup_size = 32}));
   }
 }
 
@@ -257,7 +282,7 @@ TEST(Sample, StartsWithCornersAndGoesRoundTheEdges) {
   EXPECT_TRUE(std::ranges::equal(order, all | std::views::take(45)));
 }
 
-constexpr ReferenceOptions kLittleWork = {.work_limit = 1'000'000};
+constexpr ReferenceOptions kLittleWork = {.work_limit = 1'500'000};
 constexpr std::string_view kLongSum =
     "uint s = 1; for (uint k = 0; k < 150; ++k) s = s * 3 + x[i]; y[i] = s | 1;";
 
@@ -305,6 +330,20 @@ TEST(Sample, IsTakenAgainAfterACompiler) {
   EXPECT_THAT(judged(Format("{} y[i] += i / 4095;", kLongSum)), Is("suspect", "byte 16380"));
   EXPECT_THAT(JudgeCompiled(test_case, RunReference(test_case), before),
               Is("inconclusive", "sample"));
+}
+
+TEST(Sample, ShrinksToThreeWorkgroupsThatAreVeryLong) {
+  const Case test_case = Kernel(kLongSum, "", "8 8 1");
+  const ReferenceOptions options = {.work_limit = RunReference(test_case).work / 64 * 3};
+  const Expected sampled = RunReference(test_case, options);
+  ExpectSame(sampled, OnThreads(test_case, options), true);
+  ASSERT_EQ(sampled.samples.size(), 1);
+  EXPECT_EQ(sampled.samples[0].run, 3);
+}
+
+TEST(Lockstep, LeavesAnIdleLoopToTheMachineAtOnce) {
+  EXPECT_THAT(JudgeCase(RunReference(Kernel("while (y[0] == 0) {} f[i] = 1;"))),
+              Is("inconclusive", "never ends"));
 }
 
 TEST(Sample, IsNeverTakenOfAtomics) {

@@ -163,7 +163,9 @@ template <bool kInLanes>
 
 template <bool kInLanes>
 [[gnu::always_inline]] double Arithmetic::Nearest(double value) const {
-  if constexpr (!kInLanes) return format_.Value(format_.Bits(value));
+  const bool is_finite_half =
+      width() == 16 && !format_.is_brain && !is_relaxed_ && std::abs(value) <= largest_;
+  if (!kInLanes && !is_finite_half) return format_.Value(format_.Bits(value));
   // Beside this number, a double has no bits left below the format's last.
   const double large = Ulp(value) * 0x1.8p52;
   return std::copysign((value + large) - large, value);

@@ -147,6 +147,7 @@ Expected RunReference(const Case& test_case, const ReferenceOptions& options) {
   Expected expected = reference::ExploreSchedules(test_case, options);
   if (expected.assumes.contains(assumption::kMatrixMapping)) {
     ReferenceOptions other = options;
+    other.samples = expected.samples;
     other.other_matrix_mapping = !options.other_matrix_mapping;
     reference::CompareMappings(reference::ExploreSchedules(test_case, other), expected);
   }
