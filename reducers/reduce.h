@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
 
 #include "cases/case.pb.h"
 #include "reference/reference.h"
@@ -38,6 +39,13 @@ struct ReduceOptions {
 // A script's expectations are dropped if `still_fails` allows it.
 Case Reduce(const Case& start, const CasePredicate& still_fails, const CasePredicate& is_valid,
             const ReduceOptions& options);
+
+// For a valid case of real size, before Reduce: cuts each large dispatch down to the workgroups
+// that the failure needs, with the ids that they had, and large resources to the bytes that those
+// access. The predicate must check definedness itself. Nothing if no candidate passed, or all is
+// small.
+std::optional<Case> Narrow(const Case& start, const std::function<bool(const Case&)>& still_fails,
+                           ReferenceOptions options);
 
 }  // namespace sieve
 

@@ -12,6 +12,7 @@
 #include "cases/binary.h"
 #include "cases/control_flow.h"
 #include "cases/index.h"
+#include "cases/scalars.h"
 #include "cases/text.h"
 #include "formats/read.h"
 #include "formats/write.h"
@@ -290,6 +291,34 @@ void main() {
        {"helper", "for", "if", "max", "pad", "//", "#extension", "7"}) {
     EXPECT_THAT(text, testing::Not(HasSubstr(gone)));
   }
+}
+
+// Only workgroup (21, 5) stores this sum of its ids and its input.
+TEST(Narrow, KeepsOneWorkgroupWithItsIdsAndItsBytes) {
+  Case start = Compile(Script(R"(void main() {
+    uvec3 at = gl_GlobalInvocationID;
+    result[at.y * 160 + at.x].x += int(gl_WorkGroupID.x + 100 * gl_WorkGroupID.y + 10000 * gl_NumWorkGroups.x);
+  })"))
+                   .value();
+  start.mutable_commands()->RemoveLast();
+  Dispatch& dispatch = *start.mutable_commands()->rbegin()->mutable_dispatch();
+  dispatch.set_x(40);
+  dispatch.set_y(60);
+  start.mutable_resources(1)->mutable_contents()->assign(160 * 60 * 8, '\1');
+  constexpr size_t kOffset = ((5 * 160) + (21 * 4)) * 8;
+  const auto stores_it = [](const Case& candidate) {
+    const Expected run = RunReference(candidate);
+    return IsValid(candidate, 0) && run.IsConclusive() &&
+           candidate.resources(1).contents().size() > kOffset &&
+           ReadBits(run.outputs.snapshots(0).resources(1), kOffset, 4) == 0x01010101 + 400521;
+  };
+  const std::optional<Case> narrowed = Narrow(start, stores_it, {});
+  ASSERT_TRUE(narrowed);
+  EXPECT_TRUE(stores_it(*narrowed));
+  const Dispatch& left = narrowed->commands().rbegin()->dispatch();
+  EXPECT_EQ(left.x() * left.y(), 1);
+  EXPECT_EQ(narrowed->resources(1).contents().size(), kOffset + 32);
+  EXPECT_EQ(std::ranges::count(narrowed->resources(1).contents(), '\1'), 16);
 }
 
 }  // namespace
