@@ -62,6 +62,17 @@ test_placeholders_name_their_language() {
   expect 2 'after a stage that gives it' "$sieve" run xor.comp -t 'cp {in.spvasm} {out}'
 }
 
+# Tint itself comes only from a rolling release. This one gives what it gets.
+test_tint_gets_only_what_it_takes_and_reads_its_own_wgsl() {
+  write_shader
+  # shellcheck disable=SC2016
+  program tint 'echo "$@" >>calls; cp "$1" "$3"'
+  expect 0 '^pass' "$sieve" run "${shader[@]}" -t './tint --format wgsl'
+  grep -q 'input.wgsl -o .*output.spv --input-format wgsl --format spirv' calls
+  sed -i 's/+ step/+ uint(double(step) * mask)/' xor.comp
+  expect 0 'does not take Capability Float64' "$sieve" run xor.comp -t ./tint
+}
+
 test_each_target_has_its_own_variables() {
   cat >size.vkscript <<'SCRIPT'
 [compute shader]

@@ -66,6 +66,12 @@ StageResult MakeOutput(std::string bytes) {
   return result;
 }
 
+std::string PanicIn(std::string_view printed) {
+  const std::vector<std::string_view> lines =
+      SplitAt(printed.substr(std::min(printed.find("panicked at "), printed.size())), '\n');
+  return lines.size() < 2 ? "" : Format("{} {}", lines[0], lines[1]).substr(0, kMaxMessageBytes);
+}
+
 StageResult DiagnoseCrash(std::string_view cause, std::string_view printed) {
   StageResult result = MakeResult(StageResult::CRASHED, cause);
   std::vector<std::string_view> reasons;

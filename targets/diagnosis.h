@@ -3,6 +3,7 @@
 #ifndef TARGETS_DIAGNOSIS_H_
 #define TARGETS_DIAGNOSIS_H_
 
+#include <string>
 #include <string_view>
 
 #include "targets/worker.pb.h"
@@ -14,6 +15,9 @@ StageResult MakeResult(StageResult::Status status, std::string_view message);
 
 // OK, with these bytes as the output. The tool says later what they are.
 StageResult MakeOutput(std::string bytes);
+
+// Where and why code in Rust panicked, in one line. Empty if nothing printed says so.
+std::string PanicIn(std::string_view printed);
 
 // CRASHED, with any assertion and frames that were printed. `cause` is "Segmentation fault", say.
 StageResult DiagnoseCrash(std::string_view cause, std::string_view printed);

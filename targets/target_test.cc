@@ -88,5 +88,14 @@ TEST(Diagnosis, FindsAssertionsAndFrames) {
   EXPECT_THAT(crash.frames(), ElementsAre("opt::Pass::Run", "opt::Walk"));
 }
 
+TEST(Diagnosis, FindsWhatFollowsAHeading) {
+  EXPECT_EQ(PanicIn("\nthread 'x' (7) panicked at nak/ir.rs:18:3:\nno u2u1\nstack backtrace:\n"),
+            "panicked at nak/ir.rs:18:3: no u2u1");
+  EXPECT_EQ(PanicIn("all is well\nso far\n"), "");
+  const StageResult crash = DiagnoseCrash(
+      "Illegal instruction", "a.cc:78 internal compiler error: \n=====\n:2:1 error: no scalar\n");
+  EXPECT_EQ(crash.assertion(), "internal compiler error: :2:1 error: no scalar");
+}
+
 }  // namespace
 }  // namespace sieve

@@ -78,6 +78,12 @@ Response WorkerProcess::Ask(const Request& request, const ProcessLimits& limits)
     process.BeginTask(limits);
     if (connection_->Send(request) && connection_->Receive(response)) {
       reported_seconds_ += response.result().cpu_seconds();
+      // A driver may catch its compiler's panic, and return an error that says nothing.
+      if (StageResult& result = *response.mutable_result();
+          result.status() == StageResult::REFUSED) {
+        if (const std::string panic = PanicIn(process.printed()); !panic.empty())
+          result.set_message(Format("{}\n{}", panic, result.message()));
+      }
       if (response.is_spent()) connection_.reset();
       break;
     }
