@@ -7,12 +7,33 @@
 namespace sieve {
 namespace {
 
-constexpr size_t kKeptRefusals = 1024;
-// A lesson explains at least this many refusals that no other does.
-constexpr uint64_t kLeastExplained = 3;
-// Of the cases with the trait, at most one in this many got through.
-constexpr uint64_t kRarelyThrough = 3;
-constexpr uint32_t kCasesPerTrial = 32;
+constexpr size_t kKeptSamples = 8192;
+constexpr uint32_t kCasesPerTrial = 16;
+
+struct Counts {
+  double cases = 0;
+  double stopped = 0;
+
+  void Add(bool got_through, double weight) {
+    cases += weight;
+    stopped += got_through ? 0 : weight;
+  }
+};
+
+// The share of the cases with a trait that are stopped, held down for a rare one. Zero unless that
+// is worth avoiding.
+double Harm(const Counts& with, const Counts& all) {
+  constexpr double kDeviations = 3;
+  constexpr double kPriorCases = 3;
+  const double usual = all.stopped / all.cases;
+  const double excess = with.stopped - (usual * with.cases);
+  const bool is_chance =
+      with.stopped < 3 || excess <= 0 ||
+      excess * excess < kDeviations * kDeviations * with.cases * usual * (1 - usual);
+  const double harm = with.stopped / (with.cases + kPriorCases);
+  // A trait that often gets through is given up only while many cases are lost.
+  return !is_chance && harm >= (usual > 0.03 ? 0.125 : 0.5) ? harm : 0;
+}
 
 }  // namespace
 
@@ -37,46 +58,37 @@ Profile Heeding(Profile profile, const Lessons& lessons, const std::string& targ
 
 void Refusals::Note(const Fate& fate) {
   Record& record = records_[fate.target];
+  Sample& sample = record.samples.emplace_back(Sample{.got_through = fate.got_through});
   for (const Trait& trait : fate.traits) {
-    Counts& counts = record.by_trait[trait];
-    ++(fate.got_through ? counts.through : counts.stopped);
+    const auto [found, is_new] = record.places.try_emplace(trait, record.names.size());
+    if (is_new) record.names.push_back(trait);
+    sample.traits.push_back(found->second);
   }
-  if (fate.got_through) {
-    ++record.through;
-    return;
-  }
-  record.stopped.push_back(fate.traits);
-  if (record.stopped.size() > kKeptRefusals) record.stopped.pop_front();
+  if (record.samples.size() > kKeptSamples) record.samples.pop_front();
 }
 
-// Takes the trait that explains the most refusals, then the same among the rest. So one that only
-// came along with a refused trait is not blamed.
+// Takes the most harmful trait, then the same among the cases without it. So one that only came
+// along with a refused trait is not blamed.
 Traits Refusals::Explain(const Record& record) {
-  Traits suspects;
-  for (const auto& [trait, counts] : record.by_trait) {
-    // What most of the successes have too cannot be done without.
-    if (counts.through * kRarelyThrough <= counts.through + counts.stopped &&
-        counts.through * kRarelyThrough < record.through)
-      suspects.insert(trait);
-  }
-  std::vector<const Traits*> unexplained;
-  for (const Traits& traits : record.stopped) unexplained.push_back(&traits);
+  Counts all;
+  std::vector<Counts> with(record.names.size());
+  const auto count = [&](const Sample& sample, double weight) {
+    all.Add(sample.got_through, weight);
+    for (const uint32_t trait : sample.traits) with[trait].Add(sample.got_through, weight);
+  };
+  std::vector<const Sample*> left;
+  for (const Sample& sample : record.samples) count(*left.emplace_back(&sample), 1);
   for (Traits lessons;;) {
-    const Trait* best = nullptr;
-    int64_t best_worth = kLeastExplained - 1;
-    for (const Trait& trait : suspects) {
-      const int64_t explained = std::ranges::count_if(
-          unexplained, [&](const Traits* one) { return one->contains(trait); });
-      // Each success that avoiding it would have cost counts against it.
-      const int64_t worth = explained - static_cast<int64_t>((kRarelyThrough - 1) *
-                                                             record.by_trait.at(trait).through);
-      if (worth <= best_worth) continue;
-      best = &trait;
-      best_worth = worth;
-    }
-    if (best == nullptr) return lessons;
-    lessons.insert(*best);
-    std::erase_if(unexplained, [&](const Traits* one) { return one->contains(*best); });
+    const auto harm = [&](const Counts& one) { return Harm(one, all); };
+    const auto worst = std::ranges::max_element(with, {}, harm);
+    if (worst == with.end() || harm(*worst) == 0) return lessons;
+    const uint32_t trait = worst - with.begin();
+    lessons.insert(record.names[trait]);
+    std::erase_if(left, [&](const Sample* sample) {
+      const bool has_it = std::ranges::contains(sample->traits, trait);
+      if (has_it) count(*sample, -1);
+      return has_it;
+    });
   }
 }
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cases/random.h"
 #include "mutators/profile.h"
@@ -40,15 +41,16 @@ class Refusals {
   Lessons Conclude() const;
 
  private:
-  struct Counts {
-    uint64_t through = 0;
-    uint64_t stopped = 0;
+  struct Sample {
+    // Places in Record::names.
+    std::vector<uint32_t> traits;
+    bool got_through;
   };
   struct Record {
-    uint64_t through = 0;
-    std::map<Trait, Counts> by_trait;
-    // Of the latest cases that were stopped.
-    std::deque<Traits> stopped;
+    std::map<Trait, uint32_t> places;
+    std::vector<Trait> names;
+    // Of the latest cases.
+    std::deque<Sample> samples;
   };
 
   static Traits Explain(const Record& record);

@@ -43,9 +43,11 @@ Intake MakeIntake() {
            "StoragePushConstant16 VulkanMemoryModel VulkanMemoryModelDeviceScope"}),
       .extensions = NamesIn({"SPV_KHR_16bit_storage SPV_KHR_non_semantic_info "
                              "SPV_KHR_storage_buffer_storage_class SPV_KHR_vulkan_memory_model"}),
-      .refused = NamesIn(
-          {"OpIAddCarry OpISubBorrow OpUMulExtended OpSMulExtended OpIsNan OpIsInf "
-           "OpMemoryBarrier OpGroupNonUniformBallotBitCount OpGroupNonUniformBallotFindMSB"})};
+      .refused =
+          NamesIn({"OpIAddCarry OpISubBorrow OpUMulExtended OpSMulExtended OpIsNan OpIsInf "
+                   "OpMemoryBarrier OpGroupNonUniformBallotBitCount OpGroupNonUniformBallotFindMSB "
+                   "OpGroupNonUniformBallotFindLSB OpGroupNonUniformBallotBitExtract "
+                   "OpGroupNonUniformLogicalOr OpImageTexelPointer"})};
   intake.refused.insert({"Decoration Aliased", "Decoration Volatile", trait::kFallThrough,
                          trait::kSpecializedLength, trait::kCompositeSpecOperation,
                          trait::kDescriptorArray, trait::kPushConstantArray, trait::kEmptyStruct,
