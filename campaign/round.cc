@@ -15,6 +15,7 @@
 #include "mutators/features.h"
 #include "oracles/expectations.h"
 #include "oracles/outputs.h"
+#include "programs/make_program.h"
 #include "targets/devices.h"
 
 namespace sieve {
@@ -74,6 +75,8 @@ std::optional<Case> ExpectingOriginal(const Case& variant, const Case& original,
 // What to give the target in place of the case itself, if anything. `original` is as in MadeCase.
 std::optional<Case> VariantFor(const Target& target, const std::optional<Case>& original,
                                Subject& subject, Random& random, Workers& workers) {
+  // A program's SPIR-V says what its text should do, and must stay as it was lowered.
+  if (programs::HasProgram(subject.test_case())) return std::nullopt;
   const Stage& first = target.stages[0];
   if (IsValidator(first))
     return random.OneIn(2) ? BreakOneRule(subject.test_case(), random) : std::nullopt;
