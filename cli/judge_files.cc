@@ -13,6 +13,7 @@
 #include "formats/read.h"
 #include "formats/write.h"
 #include "judge/judge.h"
+#include "reference/crew.h"
 #include "reports/junit.h"
 #include "targets/trust.h"
 
@@ -20,6 +21,7 @@ namespace sieve {
 namespace {
 
 constexpr size_t kMaxValuesShown = 256;
+constexpr uint32_t kWorkgroupsOfProgress = 16;
 
 struct Judged {
   Row row;
@@ -73,8 +75,16 @@ class FileJudge {
     if (files.empty()) Tell("There are no cases under " + Join(arguments_.paths, ", "));
     std::atomic<size_t> next = 0;
     std::vector<std::jthread> jobs;
-    while (jobs.size() < std::min<size_t>(arguments_.jobs, files.size())) {
+    const size_t count = std::min<size_t>(arguments_.jobs, files.size());
+    while (jobs.size() < count) {
       jobs.emplace_back([&] {
+        // The jobs that have no file of their own help the reference.
+        const Crew crew(arguments_.jobs / count,
+                        [this, next = DeadlineAfter(1)](uint32_t done, uint32_t all) mutable {
+                          if (std::chrono::steady_clock::now() < next) return;
+                          next = DeadlineAfter(0.25);
+                          ShowProgress(done, all);
+                        });
         Workers workers(WorkerOptionsOf(arguments_));
         for (size_t file = next++; file < files.size(); file = next++) {
           if (!Publish(file, JudgeFile(files[file], workers))) return;
@@ -120,8 +130,8 @@ class FileJudge {
       }
       const std::string reading = ReadingOf(open_target);
       if (!subjects.contains(reading))
-        subjects.emplace(reading,
-                         Subject::Prepare(*read, workers, inputs_, SourceOptionsOf(open_target)));
+        subjects.emplace(reading, Subject::Prepare(targets.size() == 1 ? *std::move(read) : *read,
+                                                   workers, inputs_, SourceOptionsOf(open_target)));
       Subject& subject = subjects.at(reading);
       const Target target = ChooseFlagsFor(subject.test_case(), open_target, workers);
       const Trial trial = JudgeThoroughly(subject, target, workers);
@@ -141,6 +151,12 @@ class FileJudge {
       judged.row.is_known = judged.row.fingerprint && known_.Mutes(*judged.row.fingerprint);
     }
     return all;
+  }
+
+  void ShowProgress(uint32_t done, uint32_t all) {
+    const std::scoped_lock lock(mutex_);
+    if (all >= kWorkgroupsOfProgress)
+      ShowStatus(Format("The reference has run {} of {} workgroups", done, all));
   }
 
   // Whether to go on.

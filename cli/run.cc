@@ -1,6 +1,7 @@
 #include "cli/judge_files.h"
 #include "triage/diagnose.h"
 #include "triage/isolate.h"
+#include "triage/narrow.h"
 
 namespace sieve {
 namespace {
@@ -17,7 +18,7 @@ decltype(FileHooks::investigate) SignFor(const Arguments& arguments) {
       row.fingerprint = WholeFingerprintOf(fault, workers);
       return;
     }
-    Fault isolated = Isolate(fault, workers);
+    Fault isolated = Isolate(Narrow(fault, workers), workers);
     // Beside a cause, the trigger only tells which of the known faults it is.
     row.fingerprint = !isolated.cause.empty() && arguments.known.empty()
                           ? FingerprintOf(isolated, workers)

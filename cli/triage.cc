@@ -8,6 +8,7 @@
 #include "reports/merge.h"
 #include "triage/evidence.h"
 #include "triage/isolate.h"
+#include "triage/narrow.h"
 
 namespace sieve {
 namespace {
@@ -52,7 +53,7 @@ int TriageCommand(const Arguments& arguments) {
   std::optional<std::string> error;
   const auto investigate = [&](const Fault& fault, Workers& workers, Row& row) {
     const std::vector<Diagnosis> diagnoses =
-        Diagnose(Isolate(fault, workers), {&workers, 1},
+        Diagnose(Isolate(Narrow(fault, workers), workers), {&workers, 1},
                  {.deadline = DeadlineAfter(arguments.seconds.value_or(kReductionSeconds))});
     Bundle bundle = GatherEvidence(fault, diagnoses.back(), row.target, arguments.reruns, workers);
     const std::scoped_lock lock(mutex);

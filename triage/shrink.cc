@@ -10,6 +10,7 @@
 #include "oracles/outputs.h"
 #include "triage/experiment.h"
 #include "triage/isolate.h"
+#include "triage/narrow.h"
 
 namespace sieve {
 namespace {
@@ -34,6 +35,7 @@ Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options) {
 }
 
 Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options, ShrinkLimits& limits) {
+  if (IsRecording(fault.blamed)) return fault;
   const Verdict verdict = fault.judgement.verdict;
   const bool is_validator = IsValidator(fault.blamed);
   const bool is_checked =
