@@ -59,6 +59,12 @@ Precision WorkingPrecision(const Expression& expression, const Symbols& symbols)
       const Precision index = PrecisionOf(expression.operands(1), symbols);
       return index == kHigh ? kNone : index;
     }
+    // Whether the operand that is not chosen counts as consumed is not settled.
+    case Expression::SELECT: {
+      const auto [lower, higher] = std::minmax({PrecisionOf(expression.operands(1), symbols),
+                                                PrecisionOf(expression.operands(2), symbols)});
+      return lower == kNone && higher != kHigh ? higher : lower;
+    }
     case Expression::OPERATION: {
       const std::string& name = expression.operation();
       const bool is_shift = name == "<<" || name == ">>";

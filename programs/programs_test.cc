@@ -144,6 +144,17 @@ TEST(Lower, LeavesUndefinedWhatGlslDoes) {
   EXPECT_FALSE(is_defined(Operate("/", kInt, {s.a(), s.a()})));
 }
 
+TEST(Lower, PromisesOnlyTheLowerPrecisionOfASelection) {
+  const Sketch s;
+  Program program = s.Storing(
+      Operate("+", kInt,
+              {Node(Expression::SELECT, kInt, {Literal(kBool, 0), s.At(Literal(kInt, 0)), s.a()}),
+               Literal(kInt, 100'000)}));
+  EXPECT_TRUE(IsDefined(program, RunReference(CaseOf(program))));
+  program.mutable_buffers(0)->mutable_members(0)->set_is_mediump(true);
+  EXPECT_FALSE(IsDefined(program, RunReference(CaseOf(program))));
+}
+
 TEST(Layout, FollowsEachSetOfRules) {
   Program program;
   Buffer& buffer = *program.add_buffers();

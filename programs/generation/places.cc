@@ -11,15 +11,23 @@ namespace {
 // Its form keeps it below the length.
 Expression DrawIndex(Context& context, uint32_t length, const Route& route) {
   Random& random = context.random;
-  Type type = random.Pick(context.swarm.scalars);
-  if (!type.IsInteger()) type = kInt;
+  // In a long array, what counts is an index near the limit of a narrow type.
+  const bool is_long = length > kMostScalarsInValue;
+  Type type = kInt;
+  for (int draws = is_long ? 4 : 1; draws > 0; --draws) {
+    const Type drawn = random.Pick(context.swarm.scalars);
+    if (drawn.IsInteger() && (!is_long || drawn.width <= type.width)) type = drawn;
+  }
   const uint64_t last =
       std::min<uint64_t>(length - 1, WidthMask(type.width - (type.base == INT ? 1 : 0)));
   Expression index = Literal(type, random.Below(last + 1));
   if (route.draw_integer && !random.OneIn(3)) {
     Expression any = route.draw_integer(type);
     const uint32_t form = random.Below(3);
-    if (form == 0) {
+    if (is_long && random.OneIn(2)) {
+      index =
+          Operate("-", type, {Literal(type, last), Operate("&", type, {any, Literal(type, 7)})});
+    } else if (form == 0) {
       index = Operate("&", type, {any, Literal(type, std::bit_floor(last + 1) - 1)});
     } else if (type.base == INT) {
       index = Operate("clamp", type, {any, Literal(type, 0), Literal(type, last)});

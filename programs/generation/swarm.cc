@@ -56,6 +56,8 @@ Swarm DrawSwarm(Random& random, const Program& program, const CapabilityCheck& a
     swarm.features[at] = random.Percent(is_rare ? 25 : feature == kVectors ? 70 : 50);
   }
   swarm.scalars = DrawScalars(random, program, allows);
+  if (std::ranges::contains(swarm.scalars, 8, &Type::width) && random.OneIn(2))
+    swarm.features.set(static_cast<size_t>(kLongArrays));
   swarm.operators = DrawOperators(random);
   for (int spelling = Style::PARENTHESES; spelling <= Style::Spelling_MAX; ++spelling) {
     if (spelling != Style::PASTED_NUMBER && spelling != Style::PASTED_OPERATOR && random.OneIn(3))
