@@ -264,10 +264,12 @@ Decision UndefinedOutput(const Trace& trace) {
   return applies ? Decision(Undefined(trace)) : std::nullopt;
 }
 
-// Whether a failed expectation may be a stage's fault: no output counts, and the reference's own
-// values, if it has any, meet the script.
+// Whether a failed expectation may be a stage's fault: not all outputs count, and the reference's
+// own values, if it has any, meet the script.
 bool ScriptMayBeRight(const Trace& trace) {
-  return !trace.original->has_outputs && !trace.original->has_undefined_behaviour &&
+  const bool is_sampled =
+      trace.original->judgement.assumes.contains(assumption::kSampledWorkgroups);
+  return (!trace.original->has_outputs || is_sampled) && !trace.original->has_undefined_behaviour &&
          !trace.expectations->on_reference;
 }
 

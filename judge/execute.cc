@@ -28,7 +28,8 @@ Original Summarize(const Expected& expected) {
               std::ranges::contains(expected.problems, kUndefinedBehaviour, &Problem::kind),
           .has_outputs = HasOutputs(expected),
           .is_complete = expected.IsComplete(),
-          .open_choice = open != expected.problems.end() ? open->detail : ""};
+          .open_choice =
+              open != expected.problems.end() && expected.samples.empty() ? open->detail : ""};
 }
 
 bool Fail(Event& event, StageResult result) {
@@ -298,7 +299,7 @@ class Execution {
   // The back end is the reference, which has run all that there is to run.
   bool Conclude(Event& event) {
     const Expected& last = latest_ ? *latest_ : original();
-    if (last.finished) event.outputs = last.outputs;
+    if (last.finished && last.samples.empty()) event.outputs = last.outputs;
     const auto compared = std::ranges::find_last_if(
         trace_.events, [](const Event& one) { return one.compared.has_value(); });
     if (!compared.empty()) event.compared = compared.front().compared;
@@ -362,9 +363,10 @@ class Execution {
   void TryExpectations(const Event& event) {
     const Case& test_case = subject_.test_case();
     if (!event.outputs || !HasExpectations(test_case)) return;
-    trace_.expectations = {
-        FailedExpectation(test_case, *event.outputs),
-        original().finished ? FailedExpectation(test_case, original().outputs) : std::nullopt};
+    trace_.expectations = {FailedExpectation(test_case, *event.outputs),
+                           original().finished && original().samples.empty()
+                               ? FailedExpectation(test_case, original().outputs)
+                               : std::nullopt};
   }
 
   Subject& subject_;
