@@ -42,6 +42,13 @@ Decoder::Decoder(const Case& test_case, const Pipeline& pipeline, const Referenc
   ForEachInstruction(module_,
                      [&](const Instruction& one) { largest = std::max(largest, one.result()); });
   entries_.resize(largest + 1);
+  is_decorated_.resize(largest + 1);
+  for (const Instruction& note : module_.preamble()) {
+    if (note.opcode() == spv::OpName) continue;
+    for (const Operand& operand : note.operands()) {
+      if (operand.id() <= largest) is_decorated_[operand.id()] = true;
+    }
+  }
 }
 
 void Decoder::Decode() {
@@ -62,6 +69,7 @@ void Decoder::Decode() {
   }
   ReadFloatModes(Word(*entry, 1));
   program_.steps.reserve(2 * entries_.size());
+  program_.registers.reserve(3 * entries_.size());
   uniform_indices_ = FindUniformIndices(index_, descriptors_, program_.api);
   // Constructs are tracked for meetings, and they tell dynamic instances apart.
   program_.has_meetings |= !uniform_indices_.empty();
@@ -206,7 +214,7 @@ void Decoder::DeclareConstant(const Instruction& instruction) {
       instruction.opcode() == spv::OpConstant || instruction.opcode() == spv::OpSpecConstant;
   if (is_literal && value.type->shape == kBrainFloatShape) bits = Word(instruction, 0);
   if (bits) {
-    const std::optional<uint32_t> spec_id = index_.Decoration(id, spv::DecorationSpecId);
+    const std::optional<uint32_t> spec_id = DecorationOf(id, spv::DecorationSpecId);
     for (const Specialization& given : pipeline_.specializations()) {
       if (given.id() == spec_id)
         bits = value.type->shape.width == 1 ? given.bits() != 0 : given.bits();
@@ -412,7 +420,7 @@ uint32_t Decoder::ConstantWord(Id id) const {
 }
 
 bool Decoder::IsRelaxed(Id id) const {
-  return index_.Decoration(id, spv::DecorationRelaxedPrecision).has_value();
+  return DecorationOf(id, spv::DecorationRelaxedPrecision).has_value();
 }
 
 void Decode(const Case& test_case, const Pipeline& pipeline, const ReferenceOptions& options,

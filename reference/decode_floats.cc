@@ -127,10 +127,10 @@ void Decoder::SetFloatModes(Step& step, Id id) const {
   std::optional<uint32_t> fast_math;
   if (own.fast_math && taken.fast_math) fast_math = *own.fast_math | *taken.fast_math;
   if (program_.api == VULKAN && index_.HasCapability(spv::CapabilityFloatControls2)) {
-    if (const auto given = index_.Decoration(id, spv::DecorationFPFastMathMode)) fast_math = given;
+    if (const auto given = DecorationOf(id, spv::DecorationFPFastMathMode)) fast_math = given;
   }
   step.no_contraction = fast_math ? (*fast_math & kRearranges) == 0
-                                  : index_.Decoration(id, spv::DecorationNoContraction).has_value();
+                                  : DecorationOf(id, spv::DecorationNoContraction).has_value();
   const bool keeps_specials = RespectsSpecials(step.code) &&
                               (fast_math ? (*fast_math & kIgnoresSpecials) == 0
                                          : own.modes.keeps_specials && taken.modes.keeps_specials);
@@ -142,7 +142,7 @@ void Decoder::SetFloatModes(Step& step, Id id) const {
   step.operand_modes = {Rounding::kAny, denormals(taken), keeps_specials};
   step.modes = {IsCorrectlyRounded(step.code) ? own.modes.rounding : Rounding::kAny, denormals(own),
                 keeps_specials};
-  const std::optional<uint32_t> rounding = index_.Decoration(id, spv::DecorationFPRoundingMode);
+  const std::optional<uint32_t> rounding = DecorationOf(id, spv::DecorationFPRoundingMode);
   if (rounding && step.code == spv::OpFConvert && program_.api == VULKAN) {
     // In the order of spv::FPRoundingMode.
     constexpr std::array kRoundings = {Rounding::kToNearest, Rounding::kToZero, Rounding::kUp,

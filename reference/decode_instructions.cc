@@ -63,7 +63,9 @@ Step& Decoder::EmitWithOperands(Action action, const Instruction& instruction, i
 bool Decoder::DecodeComposite(const Instruction& instruction) {
   std::vector<uint32_t> pieces;
   const auto add = [&](uint64_t at, uint64_t count) {
-    pieces.insert(pieces.end(), {static_cast<uint32_t>(at), static_cast<uint32_t>(count)});
+    if (pieces.empty()) pieces.reserve(size_t{2} * instruction.operands_size());
+    pieces.push_back(at);
+    pieces.push_back(count);
   };
   const auto operand = [&](int place) { return ValueOf(Word(instruction, place)); };
   switch (current_.code) {
@@ -194,8 +196,8 @@ bool Decoder::DecodeValue(const Instruction& instruction) {
                            std::ranges::any_of(test_case_.requirements(), [](const auto& name) {
                              return name.ends_with("maintenance8");
                            });
-    step.no_signed_wrap = index_.Decoration(id, spv::DecorationNoSignedWrap).has_value();
-    step.no_unsigned_wrap = index_.Decoration(id, spv::DecorationNoUnsignedWrap).has_value();
+    step.no_signed_wrap = DecorationOf(id, spv::DecorationNoSignedWrap).has_value();
+    step.no_unsigned_wrap = DecorationOf(id, spv::DecorationNoUnsignedWrap).has_value();
   }
   return true;
 }

@@ -69,6 +69,11 @@ class Decoder {
   Value Allocate(const Type& type);
   LayoutId LayoutIn(uint32_t storage_class, const Type& type);
   uint32_t ConstantWord(Id id) const;
+  // As the index has it, but most ids have none and need no search.
+  std::optional<uint32_t> DecorationOf(Id id, uint32_t decoration) const {
+    return id < is_decorated_.size() && is_decorated_[id] ? index_.Decoration(id, decoration)
+                                                          : std::nullopt;
+  }
   bool IsRelaxed(Id id) const;
   void EnterDeclaration(const Instruction& instruction);
   const char* Keep(const Unmodelled& unmodelled);
@@ -139,6 +144,7 @@ class Decoder {
   Program& program_;
 
   std::vector<Entry> entries_;
+  std::vector<bool> is_decorated_;
   // For 16, 32 and 64 bits.
   std::array<FloatControls, 3> float_controls_;
   std::vector<Descriptor> descriptors_;

@@ -34,6 +34,7 @@ class Geometry {
     const Reals right = In(1);
     const size_t rows = left.size() / inner;
     Reals product;
+    product.reserve(rows * right.size() / inner);
     for (size_t column = 0; column < right.size() / inner; ++column) {
       for (size_t row = 0; row < rows; ++row) {
         Real sum = math_.Multiply(left[row], right[column * inner]);
@@ -119,6 +120,7 @@ class Geometry {
  private:
   Reals In(size_t operand) const {
     Reals reals;
+    reals.reserve(evaluation_.TypeIn(operand).size);
     for (uint32_t component = 0; component < evaluation_.TypeIn(operand).size; ++component) {
       reals.push_back(math_.Read(evaluation_.In(operand, component)));
     }

@@ -114,18 +114,28 @@ void Storage::Put(uint64_t offset, uint32_t size, const Scalar& scalar) {
 }
 
 void Storage::Write(uint64_t offset, uint32_t size, const Scalar& scalar) {
-  const bool is_written = WithConstantSize(size, [&]<uint32_t kSize> {
+  const auto track = [](Page& page, uint64_t first, uint64_t count) {
+    std::fill_n(page.written.Make(kPageBytes) + first, count, Written::kInThisDispatch);
+    // Threads that only read the flag keep the page in their caches.
+    if (!page.is_changed.load(std::memory_order_relaxed)) page.is_changed = true;
+  };
+  // An aligned number lies in one page.
+  const bool is_done = WithConstantSize(size, [&]<uint32_t kSize> {
+    if (offset % kSize != 0) return false;
+    Page& page = pages_[offset / kPageBytes];
     WriteBits(bytes_, offset, kSize, scalar.bits);
+    if (NoteId* notes = page.notes.get(); notes && scalar.note == 0) {
+      std::fill_n(notes + (offset % kPageBytes), kSize, 0);
+    } else if ((scalar.note | page.only_note) != 0) {
+      Put(offset, kSize, scalar);
+    }
+    if (tracks_writes_) track(page, offset % kPageBytes, kSize);
     return true;
   });
-  if (!is_written) WriteBits(bytes_, offset, size, scalar.bits);
+  if (is_done) return;
+  WriteBits(bytes_, offset, size, scalar.bits);
   Put(offset, size, scalar);
-  if (!tracks_writes_) return;
-  ForEachPage(offset, size, [](Page& page, uint64_t first, uint64_t count) {
-    std::fill_n(page.written.Make(kPageBytes) + first, count, Written::kInThisDispatch);
-    // Threads that only read it keep the page in their caches.
-    if (!page.is_changed.load(std::memory_order_relaxed)) page.is_changed = true;
-  });
+  if (tracks_writes_) ForEachPage(offset, size, track);
 }
 
 void Storage::Mark(uint64_t offset, uint64_t size, NoteId note) {
