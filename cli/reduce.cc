@@ -12,6 +12,7 @@
 #include "targets/process/user_command.h"
 #include "targets/trust.h"
 #include "triage/isolate.h"
+#include "triage/narrow.h"
 #include "triage/shrink.h"
 
 namespace sieve {
@@ -67,12 +68,12 @@ class Reduction {
       if (trial.is_misuse) return Fail(trial.detail);
       verdicts += Format("\n  {}: {} {}", named.name, VerdictName(trial.verdict), trial.detail);
       if (!trial.fault) continue;
-      const Fault& whole = *trial.fault;
+      const Fault whole = Narrow(*trial.fault, workers_[0]);
       if (const Result<> saved = Save(whole.test_case); !saved) return Fail(saved.error());
       Fault reduced = Shrink(Isolate(whole, workers_[0]), workers_, options_);
       // The result must fail on the target that was named too, where other passes may hide the
       // fault.
-      if (Judge(reduced.test_case, target, workers_[0]).verdict != trial.verdict) {
+      if (Judge(reduced.test_case, target, workers_[0]).verdict != whole.judgement.verdict) {
         reduced = Shrink(whole, workers_, options_);
       }
       target_ = reduced.target;
@@ -114,8 +115,14 @@ class Reduction {
     if (const Result<> starts = try_on(subject_.test_case(), 0, IsInterrupted); !starts)
       return Fail("the command does not exit with 0 on the case as it is: " + starts.error());
     if (const Result<> saved = Save(subject_.test_case()); !saved) return Fail(saved.error());
-    return Finish(Reduce(subject_.test_case(), is_interesting, is_valid, options_),
-                  options_.keep_defined);
+    const auto stays_defined = [&](const Case& candidate) {
+      return !IsCutShort() && HasOutputs(RunReference(candidate)) && is_interesting(candidate, 0);
+    };
+    const std::optional<Case> narrowed =
+        options_.keep_defined ? Narrow(subject_.test_case(), stays_defined, {}) : std::nullopt;
+    return Finish(
+        Reduce(narrowed ? *narrowed : subject_.test_case(), is_interesting, is_valid, options_),
+        options_.keep_defined);
   }
 
  private:
