@@ -1,14 +1,15 @@
 #include "fuzzers/case_fuzzer.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "cases/builder_parts.h"
 #include "cases/case.h"
 #include "cases/text.h"
 #include "fuzzers/shrink_step.h"
 #include "judge/choose.h"
 #include "judge/judge.h"
 #include "mutators/features.h"
-#include "mutators/make_case.h"
 #include "triage/isolate.h"
 
 namespace sieve {
@@ -54,31 +55,64 @@ Result<> CaseFuzzer::CheckTarget() {
 }
 
 // An input chooses flags, but never a program, a device or another tool.
-Target CaseFuzzer::TargetOf(const Case& test_case) const {
+std::optional<Target> CaseFuzzer::NamedTarget(const Case& test_case) const {
   const Stage& own = default_target_.stages[0];
-  if (is_target_fixed_ || IsBackEnd(own) || !test_case.target().starts_with(ToolName(own) + " "))
-    return default_target_;
-  const Result<Target> named = ParseTarget(test_case.target());
-  return named && named->stages.size() == 1 && named->stages[0].tool() == own.tool()
-             ? *named
-             : default_target_;
+  if (test_case.target() == TargetText(default_target_)) return default_target_;
+  if (IsBackEnd(own) || !test_case.target().starts_with(ToolName(own) + " ")) return std::nullopt;
+  Result<Target> named = ParseTarget(test_case.target());
+  if (!named || named->stages.size() != 1 || named->stages[0].tool() != own.tool())
+    return std::nullopt;
+  return *std::move(named);
+}
+
+void CaseFuzzer::DropOtherPasses(Stage& stage) const {
+  if (!plan_.keeps_to_passes) return;
+  const auto& own = default_target_.stages[0].flags();
+  EraseIf(*stage.mutable_flags(),
+          [&](const std::string& flag) { return !std::ranges::contains(own, flag); });
+}
+
+Target CaseFuzzer::TargetOf(const Case& test_case) const {
+  std::optional<Target> named = is_target_fixed_ ? std::nullopt : NamedTarget(test_case);
+  if (named) DropOtherPasses(named->stages[0]);
+  return named && !named->stages[0].flags().empty() ? *std::move(named) : default_target_;
 }
 
 CaseFuzzer::Tested CaseFuzzer::Test(std::string_view input) {
+  if (validity_.size() >= kMostRemembered) validity_.clear();
+  if (std::optional<Subject> last = std::exchange(last_subject_, std::nullopt);
+      last && input == last_bytes_) {
+    Tested tested = TestOn(*last, TargetOf(last->test_case()));
+    // A fault of the mutators must not become a finding.
+    if (!tested.finding || IsValid(last->test_case())) {
+      validity_[HashOf(input)] = true;
+      return tested;
+    }
+  }
   std::optional<Case> test_case = Decode(input);
   if (!test_case) return {};
   const Target target = TargetOf(*test_case);
   Subject subject = Subject::Prepare(*std::move(test_case), workers_);
-  subject.set_step_limit(kMostSteps);
-  if (validity_.size() >= kMostRemembered) validity_.clear();
   validity_[HashOf(input)] = !subject.obstacle();
+  return TestOn(subject, target);
+}
 
+CaseFuzzer::Tested CaseFuzzer::Replay(Case test_case) {
+  const std::optional<Target> target = NamedTarget(test_case);
+  if (!target) return {};
+  Subject subject = Subject::Prepare(std::move(test_case), workers_);
+  return TestOn(subject, *target);
+}
+
+CaseFuzzer::Tested CaseFuzzer::TestOn(Subject& subject, const Target& target) {
+  subject.set_step_limit(kMostSteps);
   Trial trial = Judge(subject, target, workers_);
   // A suspect is no reason to stop a fuzzer.
   if (IsFinding(trial.verdict)) {
-    const Fault isolated = Isolate(*std::move(trial.fault), workers_);
+    Fault isolated = Isolate(*std::move(trial.fault), workers_);
     return {.finding = FuzzerFinding{SignatureOf(FingerprintOf(isolated, workers_)),
-                                     isolated.judgement.detail, TargetText(target)}};
+                                     isolated.judgement.detail, TargetText(target)},
+            .fault = std::move(isolated)};
   }
   if (plan_.check != nullptr) {
     if (std::optional<FuzzerFinding> finding = plan_.check(subject, workers_))
@@ -108,8 +142,11 @@ std::optional<Case> CaseFuzzer::DecodeValid(std::string_view input) {
 Target CaseFuzzer::VaryTarget(Target target, Random& random) {
   if (is_target_fixed_ || IsBackEnd(target.stages[0])) return target;
   Stage& stage = target.stages[0];
-  Target drawn =
-      ChooseFlags({{MakeStage(ToolOf(stage))}}, random, workers_, /*may_be_unrunnable=*/true);
+  Target drawn;
+  do {
+    drawn = ChooseFlags({{MakeStage(ToolOf(stage))}}, random, workers_, /*may_be_unrunnable=*/true);
+    DropOtherPasses(drawn.stages[0]);
+  } while (plan_.keeps_to_passes && drawn.stages[0].flags().empty());
   if (!ToolOf(stage).HasPasses() || random.OneIn(3)) return drawn;
   std::vector<std::string> flags(stage.flags().begin(), stage.flags().end());
   const uint32_t from = random.Below(flags.size() + 1);
@@ -121,11 +158,19 @@ Target CaseFuzzer::VaryTarget(Target target, Random& random) {
   return target;
 }
 
-std::string CaseFuzzer::Finish(Case mutant, const Target& target, size_t limit,
-                               Random& random) const {
-  if (plan_.vary != nullptr) plan_.vary(mutant, random);
-  mutant.set_target(TargetText(target));
-  return mutant.ByteSizeLong() <= limit ? mutant.SerializeAsString() : "";
+std::string CaseFuzzer::Finish(MadeCase mutant, const Target& target, size_t limit,
+                               Random& random) {
+  if (plan_.vary != nullptr) plan_.vary(mutant.made, random);
+  mutant.made.set_target(TargetText(target));
+  last_subject_.reset();
+  last_bytes_ = mutant.made.SerializeAsString();
+  if (last_bytes_.size() > limit) return "";
+  if (plan_.vary == nullptr && !mutant.made.modules(0).has_source()) {
+    last_subject_.emplace(std::move(mutant.made));
+    if (mutant.expected.finished && mutant.expected.IsConclusive())
+      last_subject_->Remember(plan_.profile.reference, std::move(mutant.expected));
+  }
+  return last_bytes_;
 }
 
 std::string CaseFuzzer::Generate(size_t limit, Random& random) {
@@ -133,7 +178,7 @@ std::string CaseFuzzer::Generate(size_t limit, Random& random) {
   Profile profile = plan_.profile;
   for (const uint32_t instructions : {0, 100, 20, 20}) {
     profile.instructions = instructions;
-    std::string made = Finish(GenerateCase(random, profile), target, limit, random);
+    std::string made = Finish(MakeCase(random, profile, {}), target, limit, random);
     if (!made.empty()) return made;
   }
   return "";
@@ -153,12 +198,12 @@ std::string CaseFuzzer::Mutate(std::string_view input, size_t limit, uint64_t se
   if (!test_case || random.OneIn(3)) return Generate(limit, random);
   const Target target = TargetOf(*test_case);
   if (random.OneIn(3)) {
-    std::string retargeted = Finish(*test_case, VaryTarget(target, random), limit, random);
+    std::string retargeted = Finish({*test_case}, VaryTarget(target, random), limit, random);
     if (!retargeted.empty() && retargeted != input) return retargeted;
   }
   const std::shared_ptr<const Case> itself = std::make_shared<const Case>(*std::move(test_case));
   std::optional<MadeCase> mutant = MutateCase(random, plan_.profile, *itself, {&itself, 1});
-  std::string made = mutant ? Finish(std::move(mutant->made), target, limit, random) : "";
+  std::string made = mutant ? Finish(*std::move(mutant), target, limit, random) : "";
   return made.empty() ? Generate(limit, random) : made;
 }
 
@@ -174,7 +219,7 @@ std::string CaseFuzzer::CrossOver(std::string_view input, std::string_view other
   const std::shared_ptr<const Case> donor = std::make_shared<const Case>(*std::move(second));
   std::optional<MadeCase> mutant =
       MutateCase(random, plan_.profile, *test_case, {&donor, 1}, /*splices=*/true);
-  return mutant ? Finish(std::move(mutant->made), target, limit, random) : "";
+  return mutant ? Finish(*std::move(mutant), target, limit, random) : "";
 }
 
 }  // namespace sieve

@@ -11,7 +11,7 @@
 #include "cases/random.h"
 #include "fuzzers/findings.h"
 #include "judge/subject.h"
-#include "mutators/profile.h"
+#include "mutators/make_case.h"
 
 namespace sieve {
 
@@ -19,6 +19,8 @@ namespace sieve {
 struct FuzzerPlan {
   // What judges an input that names no target of this kind.
   std::string target;
+  // Whether inputs may run no passes but that target's.
+  bool keeps_to_passes = false;
   // These must answer in this process.
   WorkerOptions workers;
   Profile profile;
@@ -40,10 +42,14 @@ class CaseFuzzer {
     // Whether the input may join the corpus.
     bool is_keepable = false;
     std::optional<FuzzerFinding> finding;
+    // Isolated. A finding of the plan's own check has none.
+    std::optional<Fault> fault;
     // As FeaturesOf gives them.
     std::vector<uint64_t> features;
   };
   Tested Test(std::string_view input);
+  // Tests a case with whatever flags it names, if they are for the plan's tool.
+  Tested Replay(Case test_case);
 
   // These take any bytes, and depend only on their arguments. The result is a case of at most
   // `limit` bytes, or else empty. An input that is itself longer is shrunk and not changed
@@ -56,19 +62,26 @@ class CaseFuzzer {
   Result<> CheckTarget();
   // Of the tool under test.
   std::string Version() { return workers_.Version(default_target_.stages[0]); }
+  Workers& workers() { return workers_; }
 
  private:
+  std::optional<Target> NamedTarget(const Case& test_case) const;
   Target TargetOf(const Case& test_case) const;
+  void DropOtherPasses(Stage& stage) const;
+  Tested TestOn(Subject& subject, const Target& target);
   bool IsValid(const Case& test_case);
   std::optional<Case> DecodeValid(std::string_view input);
   std::string Generate(size_t limit, Random& random);
-  std::string Finish(Case mutant, const Target& target, size_t limit, Random& random) const;
+  std::string Finish(MadeCase mutant, const Target& target, size_t limit, Random& random);
   Target VaryTarget(Target target, Random& random);
 
   FuzzerPlan plan_;
   bool is_target_fixed_;
   Target default_target_;
   Workers workers_;
+  // The last mutant, which libFuzzer tests next. It is valid, and the reference has run it.
+  std::string last_bytes_;
+  std::optional<Subject> last_subject_;
   // By an input's hash. Mutators need a valid case, and most have just been validated by Test.
   std::unordered_map<size_t, bool> validity_;
 };

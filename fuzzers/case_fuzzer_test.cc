@@ -7,6 +7,8 @@
 
 #include "cases/binary.h"
 #include "cases/instruction.h"
+#include "fuzzers/crash_guard.h"
+#include "fuzzers/known_faults.h"
 #include "targets/compilers/libraries.h"
 #include "targets/diagnosis.h"
 #include "targets/flags.h"
@@ -20,15 +22,26 @@ using testing::StartsWith;
 
 constexpr size_t kLimit = 1 << 16;
 
-// A spirv-opt whose passes do nothing, but for --ccp, which turns additions into subtractions.
+// The operations that --ccp gets wrong.
+std::set<uint32_t> spoiled = {spv::OpIAdd};
+
+// Two places, which must not be merged.
+[[gnu::noinline]] int ReadNothing(volatile int* nothing) { return *nothing; }
+[[gnu::noinline]] void WriteNothing(volatile int* nothing) { *nothing = 1; }
+
+// A spirv-opt whose passes do nothing, but for --ccp, which turns some operations into
+// subtractions, and --strip-debug, which crashes on a switch and elsewhere on a loop.
 Response AnswerWithPlantedFault(const Request& request) {
   if (request.stage().tool() != "spirv-opt" || request.pass_names())
     return AnswerWithLibraries(request);
   Module module;
   EXPECT_TRUE(DecodeSpirv(request.input().bytes(), module));
   ForEachInstruction(module, [&](Instruction& instruction) {
-    if (instruction.opcode() == spv::OpIAdd && HasFlag(request.stage(), "--ccp"))
+    if (spoiled.contains(instruction.opcode()) && HasFlag(request.stage(), "--ccp"))
       instruction.set_opcode(spv::OpISub);
+    if (!HasFlag(request.stage(), "--strip-debug")) return;
+    if (instruction.opcode() == spv::OpSwitch) ReadNothing(nullptr);
+    if (instruction.opcode() == spv::OpLoopMerge) WriteNothing(nullptr);
   });
   Response response;
   *response.mutable_result() = MakeOutput(EncodeSpirv(module));
@@ -141,6 +154,76 @@ TEST(CaseFuzzer, ShrinksAnInputThatIsTooLong) {
   }
   EXPECT_LT(best.size(), start / 2);
   EXPECT_EQ(Parsed(best).target(), "spirv-opt --ccp");
+}
+
+TEST(CaseFuzzer, AFamilyRunsOnlyItsOwnPasses) {
+  CaseFuzzer all = Planted();
+  const std::string failing = Failing(all);
+  CaseFuzzer family({.target = "spirv-opt --vector-dce --loop-unroll",
+                     .keeps_to_passes = true,
+                     .workers = {.compilers = AnswerWithPlantedFault}});
+  EXPECT_TRUE(family.Test(failing).is_keepable);
+  std::set<std::string> flags;
+  for (int seed = 0; seed < 20; ++seed) {
+    const Target target =
+        ParseTarget(Parsed(family.Mutate(failing, kLimit, seed)).target()).value();
+    flags.insert(target.stages[0].flags().begin(), target.stages[0].flags().end());
+  }
+  EXPECT_THAT(flags, testing::ElementsAre("--loop-unroll", "--vector-dce"));
+}
+
+// Fuzzes one pass, and makes each new fault known. Returns their signatures.
+std::vector<std::string> NewFaults(CaseFuzzer& fuzzer, KnownFaults& known, const std::string& pass,
+                                   std::vector<Case>& reproducers) {
+  std::vector<std::string> signatures;
+  for (int seed = 0; seed < 40; ++seed) {
+    const std::string input = WithTarget(fuzzer.Mutate("", kLimit, seed), "spirv-opt " + pass);
+    CaseFuzzer::Tested tested = fuzzer.Test(input);
+    if (!tested.finding || known.FindByMessage(tested)) continue;
+    KnownFaults::Identified found = known.Identify(Parsed(input), std::move(tested));
+    if (found.name) continue;
+    signatures.push_back(found.finding.signature);
+    known.Add(signatures.back(), reproducers.emplace_back(std::move(found.reduced)));
+  }
+  return signatures;
+}
+
+TEST(KnownFaults, TellTheWrongResultsOfOnePassApartAndLapse) {
+  CaseFuzzer fuzzer = Planted();
+  std::vector<Case> reproducers;
+  spoiled = {spv::OpBitwiseXor};
+  KnownFaults known(fuzzer);
+  EXPECT_THAT(NewFaults(fuzzer, known, "--ccp", reproducers),
+              testing::ElementsAre(HasSubstr("--ccp: wrong result for OpBitwiseXor")));
+  spoiled = {spv::OpBitwiseXor, spv::OpBitwiseOr};
+  EXPECT_THAT(NewFaults(fuzzer, known, "--ccp", reproducers),
+              testing::ElementsAre(HasSubstr("--ccp: wrong result for OpBitwiseOr")));
+
+  // The first fault is mended when its reproducer is tried, and a like one comes later.
+  spoiled = {spv::OpBitwiseOr};
+  KnownFaults later(fuzzer);
+  for (const Case& reproducer : reproducers) later.Add("shipped", reproducer);
+  EXPECT_THAT(NewFaults(fuzzer, later, "--ccp", reproducers), testing::IsEmpty());
+  spoiled = {spv::OpBitwiseXor};
+  EXPECT_THAT(NewFaults(fuzzer, later, "--ccp", reproducers),
+              testing::ElementsAre(HasSubstr("OpBitwiseXor")));
+  spoiled = {spv::OpIAdd};
+}
+
+TEST(KnownFaults, TellCrashesApartByTheirPlace) {
+  CaseFuzzer fuzzer(
+      {.target = "spirv-opt -O", .workers = Guarded({.compilers = AnswerWithPlantedFault})});
+  KnownFaults known(fuzzer);
+  std::vector<Case> reproducers;
+  EXPECT_THAT(NewFaults(fuzzer, known, "--strip-debug", reproducers),
+              testing::AllOf(testing::SizeIs(2), testing::Each(HasSubstr("crash"))));
+  ASSERT_FALSE(reproducers.empty());
+  EXPECT_DEATH(
+      {
+        LiftCrashGuard();
+        fuzzer.Replay(reproducers[0]);
+      },
+      "");
 }
 
 TEST(Findings, ClusterFuzzCanTellThemApart) {

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <set>
+#include <filesystem>
+#include <vector>
 
-#include "cases/files.h"
 #include "cases/text.h"
-#include "cases/text_file.h"
 #include "fuzzers/case_fuzzer.h"
+#include "fuzzers/crash_guard.h"
+#include "fuzzers/reporter.h"
 #include "fuzzers/start.h"
 
 namespace sieve {
@@ -26,6 +27,7 @@ CaseFuzzer& Fuzzer() {
   // Never destroyed, since a driver may be gone before static objects are.
   static CaseFuzzer* const kFuzzer = [] {
     FuzzerPlan plan = PlanFuzzer();
+    plan.workers = Guarded(plan.workers);
     const char* flags = std::getenv("SPIRV_SIEVE_FLAGS");
     if (flags != nullptr) {
       plan.target = Format("{} {}", plan.target.substr(0, plan.target.find(' ')), flags);
@@ -38,25 +40,21 @@ CaseFuzzer& Fuzzer() {
   return *kFuzzer;
 }
 
-const KnownSignatures& Known() {
-  static const KnownSignatures kKnown = [] {
-    const char* path = std::getenv("SPIRV_SIEVE_KNOWN");
-    const Result<std::string> list =
-        path != nullptr ? ReadTextFile(path) : std::string(ShippedSignatures());
-    if (!list) Refuse("SPIRV_SIEVE_KNOWN: " + list.error());
-    return KnownSignatures(*list, Fuzzer().Version());
+Reporter& Findings() {
+  static Reporter* const kReporter = [] {
+    auto* reporter = new Reporter(Fuzzer());
+    std::error_code error;
+    const std::filesystem::path shipped =
+        std::filesystem::read_symlink("/proc/self/exe", error).replace_filename("known-faults");
+    const char* known = std::getenv("SPIRV_SIEVE_KNOWN");
+    if (known != nullptr ? *known != '\0' : std::filesystem::exists(shipped, error)) {
+      if (const Result<> read = reporter->Mute(known != nullptr ? known : shipped); !read)
+        Refuse("SPIRV_SIEVE_KNOWN: " + read.error());
+    }
+    if (const char* folder = std::getenv("SPIRV_SIEVE_KEEP")) reporter->KeepIn(folder);
+    return reporter;
   }();
-  return kKnown;
-}
-
-void Report(const FuzzerFinding& finding) {
-  if (!Known().Contains(finding.signature)) {
-    std::fputs(ReportText(finding).c_str(), stderr);
-    std::abort();
-  }
-  static std::set<std::string> told;
-  if (told.insert(finding.signature).second)
-    std::fprintf(stderr, "Muted: %s\n", finding.signature.c_str());
+  return *kReporter;
 }
 
 std::string_view View(const uint8_t* data, size_t size) {
@@ -70,15 +68,30 @@ std::optional<std::string> NextIfStarting(std::string_view input, size_t limit) 
 
 }  // namespace
 
-extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
-  Known();
+// The compilers allocate so often that recording where costs a quarter of their time. ASAN_OPTIONS
+// overrules this.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __asan_default_options() { return "malloc_context_size=2"; }
+
+extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
+  // A case reaches tens of thousands of counters, and weighing each by its rarity would take nearly
+  // half the time. The user's flags come later, and overrule this.
+  static std::string no_weighing = "-entropic=0";
+  static std::vector<char*> all(*arguments, *arguments + *count + 1);
+  all.insert(all.begin() + 1, no_weighing.data());
+  ++*count;
+  *arguments = all.data();
+  Findings();
   if (const Result<> fits = Fuzzer().CheckTarget(); !fits) Refuse(fits.error());
   return 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const CaseFuzzer::Tested tested = Fuzzer().Test(View(data, size));
-  if (tested.finding) Report(*tested.finding);
+  CaseFuzzer::Tested tested = Fuzzer().Test(View(data, size));
+  if (tested.finding) {
+    Findings().Report(View(data, size), std::move(tested));
+    return -1;
+  }
   for (const uint64_t feature : tested.features) case_features[feature % sizeof case_features] = 1;
   return tested.is_keepable ? 0 : -1;
 }

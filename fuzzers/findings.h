@@ -19,9 +19,11 @@ struct FuzzerFinding {
 // The lines by which ClusterFuzz and -minimize_crash tell findings apart, then those for a person.
 std::string ReportText(const FuzzerFinding& finding);
 
-// Signatures that do not end a run. known-signatures.txt describes the form.
+// Signatures that do not end a run, one a line. A last * stands for any rest. Lines below [VERSION]
+// count only if the tool under test has that version.
 class KnownSignatures {
  public:
+  KnownSignatures() = default;
   // `version` is that of the tool under test.
   KnownSignatures(std::string_view list, std::string_view version);
 
@@ -30,9 +32,6 @@ class KnownSignatures {
  private:
   std::vector<std::string> patterns_;
 };
-
-// The text of known-signatures.txt.
-std::string_view ShippedSignatures();
 
 }  // namespace sieve
 

@@ -56,10 +56,15 @@ SPIRV_SIEVE_KNOWN=everything.txt expect 0 'fuzzed for [0-9]+ iterations' \
 "$sieve" triage "$faults/spirv-opt-negate-sdiv-int-min.vkscript" -t 'spirv-opt -O' --out found >said || true
 "$sieve" convert found/findings/*/original.textproto -o failing.sieve
 cp failing.sieve crash-1
-expect 77 '^ASSERTION FAILED: FuzzerHash=[a-z]+ spirv-opt --simplify-instructions: wrong result$' \
+export SPIRV_SIEVE_KNOWN=
+expect 77 '^ASSERTION FAILED: FuzzerHash=[a-z]+ spirv-opt --simplify-instructions: wrong result for .' \
   "$fuzzers/spirv_opt_fuzzer" crash-1
 echo 'spirv-opt --simplify-instructions: wrong result' >known.txt
 SPIRV_SIEVE_KNOWN=known.txt expect 0 '^Muted: spirv-opt --simp' "$fuzzers/spirv_opt_fuzzer" crash-1
+SPIRV_SIEVE_KNOWN=found expect 0 '^Muted: found/' "$fuzzers/spirv_opt_fuzzer" crash-1
+SPIRV_SIEVE_KEEP=kept expect 0 '^Kept: kept/spirv-opt-simp' "$fuzzers/spirv_opt_fuzzer" crash-1
+SPIRV_SIEVE_KNOWN=kept expect 0 '^Muted: kept/' "$fuzzers/spirv_opt_folding_fuzzer" crash-1
+expect 1 '^wrong-result' "$sieve" run kept
 expect 0 'CRASH_MIN: failed to minimize beyond' "$fuzzers/spirv_opt_fuzzer" -minimize_crash=1 -seed=1 \
   -runs=60 -exact_artifact_path=minimized crash-1
 (($(stat -c %s minimized) < $(stat -c %s crash-1)))

@@ -1,4 +1,5 @@
 // Runs the input's passes, validates the output, and compares it with the input on the reference.
+// BUILD.bazel makes one target with all passes, and one for each family of them.
 
 #include "fuzzers/case_fuzzer.h"
 #include "targets/compilers/libraries.h"
@@ -6,7 +7,10 @@
 namespace sieve {
 
 FuzzerPlan PlanFuzzer() {
-  return {.target = "spirv-opt -O", .workers = {.compilers = AnswerWithLibraries}};
+  const std::string family = FAMILY;
+  return {.target = "spirv-opt " + (family.empty() ? "-O" : family),
+          .keeps_to_passes = !family.empty(),
+          .workers = {.compilers = AnswerWithLibraries}};
 }
 
 }  // namespace sieve

@@ -10,13 +10,16 @@
 #include "corpus/seeds.h"
 #include "formats/files.h"
 #include "formats/write.h"
-#include "judge/subject.h"
+#include "judge/judge.h"
+#include "mutators/make_case.h"
 #include "targets/compilers/libraries.h"
 
 namespace sieve {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr uint64_t kPrograms = 8;
 
 constexpr std::string_view kTargets[] = {
     "spirv-opt -O --target-env=vulkan1.1 | vulkan:'a device'",
@@ -53,11 +56,25 @@ Result<> WriteCompiled(Case seed, const fs::path& folder, Workers& workers) {
       });
 }
 
+// Generated GLSL programs that this build's glslang gets right.
+Result<> WritePrograms(const fs::path& folder, Workers& workers) {
+  const Target target = ParseTarget("glslang").value();
+  for (uint64_t seed = 0; seed < kPrograms; ++seed) {
+    Random random(seed);
+    const Case program = GenerateCase(random, {.program_percent = 100});
+    if (Judge(program, target, workers).fault) continue;
+    if (auto written = WriteCase(program, folder / "program" / Format("{}.sieve", seed)); !written)
+      return written;
+  }
+  return {};
+}
+
 Result<> WriteSeeds(const fs::path& folder, std::span<char*> files) {
   Workers workers({.compilers = AnswerWithLibraries});
   for (Case& seed : BuiltInSeeds()) {
     if (auto written = WriteCompiled(std::move(seed), folder, workers); !written) return written;
   }
+  if (auto written = WritePrograms(folder, workers); !written) return written;
   for (const fs::path file : files) {
     const auto copy = [&](const std::string& bytes) {
       return WriteFile(folder / file.extension().string().substr(1) / file.filename(), bytes);

@@ -48,7 +48,8 @@ if [[ $CXXFLAGS == *fuzzer-no-link* ]]; then
   # Paths through the harness are no reason to keep an input, and only parsers compare with words
   # that libFuzzer could guess.
   options+=('--per_file_copt=^//(campaign|corpus|judge|mutators|reducers|triage),\.pb\.cc$@-fno-sanitize=fuzzer-no-link'
-    '--per_file_copt=^//(cases|oracles|reference|fuzzers),-\.pb\.cc$@-fno-sanitize-coverage=trace-cmp')
+    '--per_file_copt=^//(cases|oracles|reference|fuzzers),-\.pb\.cc$@-fno-sanitize-coverage=trace-cmp'
+    --copt=-fno-sanitize-coverage=indirect-calls)
 fi
 # tools/bazel would install the pinned toolchain.
 BAZELISK_SKIP_WRAPPER=1 bazel "--output_base=$WORK/bazel" --max_idle_secs=60 build "${options[@]}" //fuzzers:shipped
@@ -64,11 +65,42 @@ built=$WORK/bazel-bin/fuzzers
 rm -rf "$WORK/seeds"
 # glslang keeps its tables until the process ends.
 ASAN_OPTIONS=detect_leaks=0 "$built/write_seeds" "$WORK/seeds" corpus/seeds/* corpus/examples/* fuzzers/seeds/*
+export ASAN_OPTIONS=symbolize=0 UBSAN_OPTIONS=symbolize=0:silence_unsigned_overflow=1
+export LLVM_PROFILE_FILE=/dev/null
+
+# Usage: drop_failing TARGET FILE...
+# Removes the files on which the target stops. Which those are depends on the libraries, and a target
+# that stops on a file of its own never starts to fuzz.
+shopt -s nullglob
+drop_failing() {
+  local left=("${@:2}") failed
+  while ((${#left[@]} > 0)) && ! "$OUT/$1" -timeout=25 -rss_limit_mb=2560 "${left[@]}" >"$WORK/log" 2>&1; do
+    failed=$(sed -n 's/^Running: //p' "$WORK/log" | tail -n 1)
+    [[ -e $failed ]] || { cat "$WORK/log" && return 1; }
+    echo "Leaving out ${failed##*/}, on which $1 stops: $(grep -m 1 -E 'ASSERTION FAILED|ERROR|runtime error' "$WORK/log")"
+    rm "$failed"
+    while [[ ${left[0]} != "$failed" ]]; do left=("${left[@]:1}"); done
+    left=("${left[@]:1}")
+  done
+}
+
+while read -r name _; do install "$built/$name" "$OUT/$name"; done <"$built/shipped.txt"
+
+# A sanitizer's own report cannot be muted, and a reproducer that causes one would be blamed on
+# whatever input came first.
+rm -rf "$OUT/known-faults"
+cp -r fuzzers/known "$OUT/known-faults"
+echo '*' >"$WORK/everything.txt"
+for name in spirv_opt_fuzzer spirv_cross_fuzzer spirv_val_fuzzer; do
+  tool=${name%_fuzzer}
+  SPIRV_SIEVE_KNOWN=$WORK/everything.txt drop_failing "$name" "$OUT/known-faults/${tool/_/-}"-*
+done
+
 while read -r name form; do
-  install "$built/$name" "$OUT/$name"
-  rm -f "$OUT/${name}_seed_corpus.zip"
-  python3 -m zipfile --create "$OUT/${name}_seed_corpus.zip" "$WORK/seeds/$form"/*
-  # libFuzzer cuts longer files, and by default allows none longer than the longest seed.
-  printf '[libfuzzer]\nmax_len = 65536\n' >"$OUT/$name.options"
+  rm -rf "$WORK/own-seeds" "$OUT/${name}_seed_corpus.zip"
+  cp -r "$WORK/seeds/$form" "$WORK/own-seeds"
+  drop_failing "$name" "$WORK/own-seeds"/*
+  python3 -m zipfile --create "$OUT/${name}_seed_corpus.zip" "$WORK/own-seeds"/*
+  cp fuzzers/oss-fuzz/target.options "$OUT/$name.options"
   [[ ! -e fuzzers/dictionaries/$form.dict ]] || cp "fuzzers/dictionaries/$form.dict" "$OUT/$name.dict"
 done <"$built/shipped.txt"

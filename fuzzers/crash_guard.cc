@@ -1,0 +1,128 @@
+#include "fuzzers/crash_guard.h"
+
+#include <execinfo.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <csetjmp>
+#include <csignal>
+#include <cstring>
+#include <exception>
+#include <ranges>
+#include <utility>
+
+#include "cases/random.h"
+#include "cases/text.h"
+#include "targets/diagnosis.h"
+
+namespace sieve {
+namespace {
+
+constexpr std::array kSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT};
+// A small accessor fails for many reasons, so its caller counts too.
+constexpr int kFramesOfPlace = 2;
+// Those of the C and C++ libraries, from a failed check to the signal.
+constexpr int kFramesOfAbort = 5;
+
+Response (*unguarded)(const Request&) = nullptr;
+bool is_lifted = false;
+bool is_in_call = false;
+uint64_t abandoned_calls = 0;
+
+sigjmp_buf before_call;
+uint64_t crash_place = 0;
+
+[[noreturn]] void Abandon(int signal, const void* instruction) {
+  std::array<void*, 16> frames = {};
+  backtrace(frames.data(), frames.size());
+  const int count = kFramesOfPlace + (signal == SIGABRT ? kFramesOfAbort : 0);
+  crash_place = std::bit_cast<uintptr_t>(instruction);
+  for (const void* frame :
+       std::ranges::subrange(std::ranges::find(frames, instruction), frames.end()) |
+           std::views::take(count))
+    crash_place = Mix(crash_place, std::bit_cast<uintptr_t>(frame));
+  siglongjmp(before_call, signal);
+}
+
+void OnSignal(int signal, siginfo_t* /*information*/, void* context) {
+  Abandon(signal,
+          std::bit_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]));
+}
+
+// Stands in for the handlers of libFuzzer and the sanitizer while it lives.
+class Handlers {
+ public:
+  Handlers() {
+    struct sigaction ours = {};
+    ours.sa_sigaction = OnSignal;
+    ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    for (size_t at = 0; at < kSignals.size(); ++at) sigaction(kSignals[at], &ours, &theirs_[at]);
+    is_in_call = true;
+  }
+  Handlers(const Handlers&) = delete;
+  ~Handlers() {
+    is_in_call = false;
+    for (size_t at = 0; at < kSignals.size(); ++at) sigaction(kSignals[at], &theirs_[at], nullptr);
+  }
+
+ private:
+  std::array<struct sigaction, kSignals.size()> theirs_ = {};
+};
+
+Response AnswerGuarded(const Request& request) {
+  if (is_lifted) return unguarded(request);
+  const Handlers handlers;
+  Response crashed;
+  if (const int signal = sigsetjmp(before_call, /*savemask=*/1); signal != 0) {
+    ++abandoned_calls;
+    *crashed.mutable_result() = MakeResult(StageResult::CRASHED, strsignal(signal));
+    crashed.mutable_result()->add_frames(Format("place {:x}", crash_place));
+    return crashed;
+  }
+  try {
+    return unguarded(request);
+  } catch (const std::exception& thrown) {
+    *crashed.mutable_result() = DiagnoseCrash("Aborted", Format("what(): {}", thrown.what()));
+    return crashed;
+  }
+}
+
+}  // namespace
+
+WorkerOptions Guarded(WorkerOptions options) {
+  // The first call loads the unwinder, which a handler must not do.
+  void* frame = nullptr;
+  backtrace(&frame, 1);
+  unguarded = std::exchange(options.compilers, AnswerGuarded);
+  return options;
+}
+
+void LiftCrashGuard() { is_lifted = true; }
+
+uint64_t AbandonedCalls() { return abandoned_calls; }
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+
+// LeakSanitizer asks this, and would blame the compiler for what an abandoned call held.
+extern "C" int __lsan_is_turned_off() { return abandoned_calls != 0 ? 1 : 0; }
+
+// Code calls these of ASan in place of a bad access, so nothing is spoiled yet. BUILD.bazel has the
+// linker send the calls here first.
+#define GUARD_REPORT(access)                                                       \
+  extern "C" [[gnu::weak]] void __real___asan_report_##access(uintptr_t address);  \
+  extern "C" [[clang::no_sanitize("address")]] void __wrap___asan_report_##access( \
+      uintptr_t address) {                                                         \
+    if (is_in_call) Abandon(SIGSEGV, __builtin_return_address(0));                 \
+    [[clang::musttail]] return __real___asan_report_##access(address);             \
+  }
+GUARD_REPORT(load1)
+GUARD_REPORT(load4)
+GUARD_REPORT(load8)
+GUARD_REPORT(store4)
+GUARD_REPORT(store8)
+
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+}  // namespace sieve

@@ -1,0 +1,15 @@
+// Compiles generated GLSL programs, and compares glslang's output with our own lowering on the
+// reference.
+
+#include "fuzzers/case_fuzzer.h"
+#include "targets/compilers/libraries.h"
+
+namespace sieve {
+
+FuzzerPlan PlanFuzzer() {
+  return {.target = "glslang",
+          .workers = {.compilers = AnswerWithLibraries},
+          .profile = {.program_percent = 100, .program_apis = {VULKAN, VULKAN, OPENGL, OPENGL_ES}}};
+}
+
+}  // namespace sieve

@@ -1,0 +1,94 @@
+#include "fuzzers/known_faults.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "triage/diagnose.h"
+#include "triage/isolate.h"
+
+namespace sieve {
+namespace {
+
+// Keeps a reduction under ASan well within OSS-Fuzz's 25 seconds for an input.
+constexpr uint64_t kMostRuns = 400;
+
+}  // namespace
+
+void KnownFaults::Add(std::string name, Case reproducer) {
+  added_.emplace_back(std::move(name), std::move(reproducer));
+}
+
+void KnownFaults::RunAdded(const CaseFuzzer::Tested& finding) {
+  const std::string pass =
+      finding.fault ? FingerprintOf(*finding.fault, fuzzer_.workers()).pass : "";
+  for (auto& [name, reproducer] : std::exchange(added_, {})) {
+    if (!reproducer.target().contains(pass)) {
+      Add(std::move(name), std::move(reproducer));
+      continue;
+    }
+    CaseFuzzer::Tested tested = fuzzer_.Replay(std::move(reproducer));
+    if (tested.finding)
+      entries_.push_back({std::move(name), tested.finding->signature, std::move(tested.fault)});
+  }
+}
+
+std::vector<const KnownFaults::Entry*> KnownFaults::EntriesLike(const Fault& fault) {
+  Workers& workers = fuzzer_.workers();
+  const std::string culprit = CulpritTitle(FingerprintOf(fault, workers));
+  std::vector<const Entry*> alike;
+  for (Entry& entry : entries_) {
+    if (!entry.fault || entry.fault->judgement.verdict == Verdict::kCrash ||
+        CulpritTitle(FingerprintOf(*entry.fault, workers)) != culprit) {
+      continue;
+    }
+    if (!entry.fingerprint) entry.fingerprint = DiagnoseReduced(*entry.fault, workers).fingerprint;
+    alike.push_back(&entry);
+  }
+  return alike;
+}
+
+const KnownFaults::Entry* KnownFaults::FindByTrigger(Fault& fault) {
+  const std::vector<const Entry*> alike = EntriesLike(fault);
+  std::optional<Experiment> experiment;
+  for (const Entry* entry : alike) {
+    if (!IsTelling(entry->fingerprint->trigger)) continue;
+    if (!experiment) experiment.emplace(fault, fuzzer_.workers());
+    Membership membership = Belongs(*experiment, entry->fingerprint->trigger);
+    if (membership.kind != Membership::Kind::kNo) return entry;
+    // A large case often holds several faults.
+    if (!membership.rest) continue;
+    experiment.reset();
+    fault = *std::move(membership.rest);
+  }
+  return nullptr;
+}
+
+std::optional<std::string> KnownFaults::FindByMessage(const CaseFuzzer::Tested& tested) {
+  RunAdded(tested);
+  if (tested.fault && tested.fault->cause.empty()) return std::nullopt;
+  const auto same = std::ranges::find(entries_, tested.finding->signature, &Entry::signature);
+  return same != entries_.end() ? std::optional(same->name) : std::nullopt;
+}
+
+KnownFaults::Identified KnownFaults::Identify(Case input, CaseFuzzer::Tested tested) {
+  RunAdded(tested);
+  Identified identified = {.finding = *std::move(tested.finding), .reduced = std::move(input)};
+  if (!tested.fault) return identified;
+  Fault& fault = *tested.fault;
+  if (fault.judgement.verdict != Verdict::kCrash) {
+    if (const Entry* entry = FindByTrigger(fault)) return {entry->name};
+  }
+  Diagnosis own = Diagnose(std::move(fault), {&fuzzer_.workers(), 1}, {}, kMostRuns).back();
+  identified.finding.signature = SignatureOf(own.fingerprint);
+  for (const Entry* entry : EntriesLike(own.reduced)) {
+    if (SignatureOf(*entry->fingerprint) == identified.finding.signature ||
+        Subsumes(*entry->fingerprint, own.fingerprint)) {
+      return {entry->name};
+    }
+  }
+  identified.reduced = std::move(own.reduced.test_case);
+  identified.reduced.set_target(TargetText(own.reduced.target));
+  return identified;
+}
+
+}  // namespace sieve
