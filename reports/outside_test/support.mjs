@@ -7,7 +7,8 @@ import {after} from 'node:test';
 import {pathToFileURL} from 'node:url';
 import {chromium} from 'playwright-core';
 
-export const SDIV = 'spirv-opt --simplify-instructions: wrong result for OpSNegate of OpSDiv';
+export const SDIV =
+  'spirv-opt --simplify-instructions: wrong result for OpSNegate of OpSDiv of the constant minimum';
 
 export const read = (path) => fs.readFileSync(path, 'utf8');
 export const findingsOf = (campaign) => fs.readdirSync(`${campaign}/findings`).map((name) => {
