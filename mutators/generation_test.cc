@@ -1,4 +1,5 @@
 #include "cases/builder.h"
+#include "cases/control_flow.h"
 #include "cases/opcode_classes.h"
 #include "cases/operations.h"
 #include "mutators/features.h"
@@ -142,6 +143,26 @@ TEST(Generation, DrawsNewerFeaturesOnlyForTargetsThatTakeThem) {
       drawn_for({.ends_in_driver = true, .instructions = 120, .features = std::set<std::string>()}),
       testing::ElementsAre(spv::CapabilityStorageBufferArrayNonUniformIndexing,
                            spv::CapabilityPhysicalStorageBufferAddresses));
+}
+
+TEST(Generation, PutsConstructsInDeadCodeAndExpressionsInSelectors) {
+  int dead_switches = 0;
+  int expression_selectors = 0;
+  for (int seed = 0; seed < 2000; ++seed) {
+    const Case made = Generated(seed);
+    const Index index(made.modules(0));
+    for (const Function& function : made.modules(0).functions()) {
+      const ControlFlow flow(function);
+      for (int block = 0; block < function.blocks_size(); ++block) {
+        const Instruction& last = *function.blocks(block).instructions().rbegin();
+        if (last.opcode() != spv::OpSwitch) continue;
+        dead_switches += flow.IsReachable(block) ? 0 : 1;
+        expression_selectors += index.OpcodeOf(Word(last, 0)) == spv::OpSpecConstantOp ? 1 : 0;
+      }
+    }
+  }
+  EXPECT_GT(dead_switches, 0);
+  EXPECT_GT(expression_selectors, 0);
 }
 
 TEST(Generation, AimsAtTheSizeAsked) {

@@ -91,7 +91,7 @@ while read -r name _; do install "$built/$name" "$OUT/$name"; done <"$built/ship
 rm -rf "$OUT/known-faults"
 cp -r fuzzers/known "$OUT/known-faults"
 echo '*' >"$WORK/everything.txt"
-for name in spirv_opt_fuzzer spirv_cross_fuzzer spirv_val_fuzzer; do
+for name in glslang_fuzzer spirv_opt_fuzzer spirv_cross_fuzzer spirv_val_fuzzer; do
   tool=${name%_fuzzer}
   SPIRV_SIEVE_KNOWN=$WORK/everything.txt drop_failing "$name" "$OUT/known-faults/${tool/_/-}"-*
 done
