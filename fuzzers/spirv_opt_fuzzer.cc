@@ -4,6 +4,10 @@
 #include "fuzzers/case_fuzzer.h"
 #include "targets/compilers/libraries.h"
 
+#ifndef FAMILY
+#define FAMILY ""
+#endif
+
 namespace sieve {
 
 FuzzerPlan PlanFuzzer() {
