@@ -195,7 +195,8 @@ void Lockstep::CountIterations() {
 }
 
 void Lockstep::CheckProgress() {
-  if (++turns_ < kLongLoop || turns_ - std::bit_floor(turns_) > 1) return;
+  ++turns_;
+  if (turns_ < kLongLoop || turns_ - std::bit_floor(turns_) > 1) return;
   uint64_t state = Mix(next_, active_.list.size());
   for (uint32_t at = 0; at < scratch_.size(); ++at) {
     if (plan_.is_temporary[at]) continue;

@@ -24,6 +24,7 @@ using testing::IsSupersetOf;
 // All but the bytes. Two runs in lockstep also agree in their words and their counts.
 std::vector<std::string> Summary(const Expected& run, bool is_literal) {
   std::vector<std::string> lines;
+  lines.reserve(run.problems.size());
   for (const Problem& problem : run.problems) {
     lines.push_back(Format("{} {} {} {}", static_cast<int>(problem.kind), problem.rule,
                            static_cast<const void*>(problem.instruction),
@@ -330,6 +331,14 @@ TEST(Sample, IsTakenAgainAfterACompiler) {
   EXPECT_THAT(judged(Format("{} y[i] += i / 4095;", kLongSum)), Is("suspect", "byte 16380"));
   EXPECT_THAT(JudgeCompiled(test_case, RunReference(test_case), before),
               Is("inconclusive", "sample"));
+}
+
+TEST(Sample, IsTheSameOneInvocationAtATime) {
+  const Case test_case = Kernel(kLongSum, "", "8 8 1");
+  const Expected together = RunReference(test_case, kLittleWork);
+  ASSERT_EQ(together.samples.size(), 1);
+  ExpectSame(together, RunReference(test_case, {.lockstep = kNever, .samples = together.samples}),
+             false);
 }
 
 TEST(Sample, ShrinksToThreeWorkgroupsThatAreVeryLong) {
