@@ -53,7 +53,7 @@ class Sketch {
 
   Expression a() const { return Use(a_); }
   Expression b() const { return Use(b_); }
-  Expression At(Expression index) const {
+  Expression At(const Expression& index) const {
     return Node(Expression::INDEX, kInt, {Use(array_), index});
   }
   Expression Incremented() const {
@@ -63,7 +63,7 @@ class Sketch {
   }
 
   // With `v1 = value;` as its main.
-  Program Storing(Expression value) const {
+  Program Storing(const Expression& value) const {
     Program program = program_;
     *program.mutable_functions(1)->add_body() =
         MakeStatement(Statement::EXPRESSION, Assign(b(), value));
@@ -79,7 +79,7 @@ class Sketch {
 
 TEST(Check, TakesEffectsOnlyWhereGlslFixesTheirOrder) {
   const Sketch s;
-  const auto error_of = [&](Expression value) {
+  const auto error_of = [&](const Expression& value) {
     return CheckProgram(s.Storing(value)).error_or("");
   };
   EXPECT_EQ(error_of(Node(Expression::COMMA, kInt, {s.Incremented(), s.a()})), "");
@@ -131,7 +131,7 @@ TEST(Print, WritesOnlyTheParenthesesThatPrecedenceNeeds) {
 
 TEST(Lower, LeavesUndefinedWhatGlslDoes) {
   const Sketch s;
-  const auto is_defined = [&](Expression value) {
+  const auto is_defined = [&](const Expression& value) {
     const Program program = s.Storing(value);
     return IsDefined(program, RunReference(CaseOf(program)));
   };
@@ -232,6 +232,7 @@ TEST(Compilers, GetTheTextWithNoTranslatorBetween) {
     const Plan plan =
         PlanFor(Generated(0, std::array{api}), ParseTarget(target).value(), TestWorkers()).value();
     std::vector<std::string> tools;
+    tools.reserve(plan.steps.size());
     for (const Step& step : plan.steps) tools.push_back(step.stage.tool());
     return tools;
   };

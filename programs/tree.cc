@@ -151,7 +151,9 @@ bool IsSelection(const Expression& expression) {
 }
 
 const Expression& RootOf(const Expression& expression) {
-  return IsSelection(expression) ? RootOf(expression.operands(0)) : expression;
+  const Expression* root = &expression;
+  while (IsSelection(*root)) root = &root->operands(0);
+  return *root;
 }
 
 void Walk(Program& program, const Visitor& visitor) {

@@ -126,8 +126,8 @@ class Generator {
     }
     // Shared memory has no value until main gives it one.
     if (global.kind() == Variable::SHARED) return shared_.push_back(std::move(global));
-    if (!CheckDeclaration(*program_.add_globals() = std::move(global), context_.scope))
-      program_.mutable_globals()->RemoveLast();
+    const Variable& added = *program_.add_globals() = std::move(global);
+    if (!CheckDeclaration(added, context_.scope)) program_.mutable_globals()->RemoveLast();
   }
 
   void DrawParameters(Function& function) {

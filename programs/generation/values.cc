@@ -16,7 +16,9 @@ double DrawFloat(Context& context, uint32_t width) {
   double value = random.Between(1, 16);
   value /= random.Pick({1, 1, 2, 4});
   if (context.Uses(kExtremeValues, 15)) {
-    const int reach = width == 16 ? 10 : random.Pick({12, 31, 64, 120});
+    // Doubles are promised only single precision, so a long literal of one need not be read
+    // exactly.
+    const int reach = width == 32 ? random.Pick({12, 31, 64, 120}) : 10;
     value = std::ldexp(value, static_cast<int>(random.Below(2 * reach)) - reach);
   }
   return random.OneIn(3) ? -value : value;

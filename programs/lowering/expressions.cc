@@ -37,7 +37,7 @@ Reference ExpressionLowering::Temporary(Type type) {
   return {builder_.LocalVariable(values_.TypeId(type)), type};
 }
 
-Reference ExpressionLowering::Step(Reference whole, Id index, Type part) {
+Reference ExpressionLowering::Step(const Reference& whole, Id index, Type part) {
   return {builder_.AccessChain(whole.pointer, {index}), part, whole.packing, whole.is_relaxed};
 }
 
@@ -68,6 +68,7 @@ Reference ExpressionLowering::Locate(const Expression& expression, bool is_relax
     Id index = Evaluate(expression.operands(1), is_relaxed).id;
     if (!whole.components.empty()) {
       std::vector<Value> components;
+      components.reserve(whole.components.size());
       for (const uint32_t one : whole.components)
         components.push_back(values_.Constant(kUint, one));
       const Value table = values_.Construct(kUint.WithRows(components.size()), components);
@@ -93,6 +94,7 @@ Value ExpressionLowering::Load(const Reference& reference) {
                                   : Value{loaded, reference.type};
   if (!reference.components.empty()) {
     std::vector<Value> components;
+    components.reserve(reference.components.size());
     for (const uint32_t one : reference.components)
       components.push_back(value.type.IsScalar() ? value : values_.Part(value, one));
     value = values_.Construct(value.type.WithRows(components.size()), components);

@@ -63,7 +63,7 @@ class ExpressionLowering {
   // Any other expression is evaluated into a temporary.
   Reference Locate(const Expression& expression, bool is_relaxed);
   Reference Locate(const Variable& variable);
-  Reference Step(Reference whole, Id index, Type part);
+  Reference Step(const Reference& whole, Id index, Type part);
   Reference Temporary(Type type);
   Value Load(const Reference& reference);
   void Store(const Reference& reference, Value value);

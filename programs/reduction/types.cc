@@ -144,8 +144,8 @@ Edits SimplifyTypes(Program& program) {
 
 Edits RemoveMembers(Program& program) {
   Edits edits;
-  for (uint8_t number = 0; number < program.structures_size(); ++number) {
-    const Type type = {.base = STRUCT, .structure = number};
+  for (int number = 0; number < program.structures_size(); ++number) {
+    const Type type = {.base = STRUCT, .structure = static_cast<uint8_t>(number)};
     if (!UsesType(program, [&](Type used) { return used == type; })) continue;
     const uint32_t count = PartsOf(program, type).size();
     for (uint32_t member = 0; count > 1 && member < count; ++member) {
