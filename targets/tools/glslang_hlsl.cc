@@ -64,10 +64,10 @@ class GlslangHlslTool : public Tool {
   const Intake* IntakeOf(const Stage& /*stage*/) const override {
     static const Intake kIntake = [] {
       // It gives % and fmod the sign of the divisor, and compares buffers' words as unsigned. It
-      // folds comparisons of vectors wrongly, and specialized ones cannot be hidden from it.
-      Intake intake = {
-          .refused =
-              NamesIn({"OpSRem OpSMod OpFRem OpFMod OpAtomicSMin OpAtomicSMax OpSpecConstantOp"})};
+      // folds comparisons of vectors wrongly, and specialized ones cannot be hidden from it. It
+      // gives a buffer's size in words, not bytes.
+      Intake intake = {.refused = NamesIn({"OpSRem OpSMod OpFRem OpFMod OpAtomicSMin OpAtomicSMax "
+                                           "OpSpecConstantOp OpArrayLength"})};
       intake.refused.insert({"Capability Int64", "Capability Float64", "Capability Int16",
                              "Capability Float16", "Ldexp"});
       return intake;

@@ -204,9 +204,11 @@ class SpirvCrossTool : public Tool {
   void DrawFlags(Stage& stage, Random& random, const std::optional<Dialect>& wanted,
                  bool may_be_unrunnable) const override {
     if (!stage.flags().empty()) return;
-    if (may_be_unrunnable && random.OneIn(8))
+    // Cases are made to fit GLSL for Vulkan, in which a recent program takes the most.
+    const uint32_t odds = stage.program().empty() ? 8 : 64;
+    if (may_be_unrunnable && random.OneIn(odds))
       return stage.add_flags(random.Pick({"--hlsl", "--msl"}));
-    const Api api = may_be_unrunnable && random.OneIn(8) ? OPENGL : VULKAN;
+    const Api api = may_be_unrunnable && random.OneIn(odds) ? OPENGL : VULKAN;
     stage = *Giving(stage, wanted.value_or(Dialect{Artifact::GLSL, api}));
   }
 
@@ -294,9 +296,12 @@ class SpirvCrossTool : public Tool {
     }
     const Api api = Gives(stage).api;
     Environment& environment = *output.mutable_environment();
-    // Subgroup functions need SPIR-V 1.3, whatever they were made from.
-    const uint32_t needed =
-        SpirvVersion(ContainsAny(text, {"GL_KHR_shader_subgroup", "Wave", "Quad"}) ? 3 : 0);
+    // Subgroup functions need SPIR-V 1.3, whatever they were made from. Below 1.4, glslang stores a
+    // struct through an address member by member, and promises each too great an alignment.
+    const bool has_subgroups = ContainsAny(text, {"GL_KHR_shader_subgroup", "Wave", "Quad"});
+    const uint32_t needed = SpirvVersion(text.contains("GL_EXT_buffer_reference") ? 4
+                                         : has_subgroups                          ? 3
+                                                                                  : 0);
     if (api != VULKAN || environment.spirv_version() < needed) {
       environment.set_spirv_version(needed);
       environment.set_vulkan_minor(1);
