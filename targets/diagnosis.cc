@@ -52,10 +52,11 @@ StageResult MakeResult(StageResult::Status status, std::string_view message) {
   result.set_status(status);
   message = Trim(message);
   std::string kept(Trim(message.substr(0, kMaxMessageBytes)));
-  // Some programs print a listing first.
-  if (const size_t last = message.rfind('\n');
-      message.size() > kMaxMessageBytes && last < message.size())
-    kept += message.substr(last, kMaxMessageBytes);
+  // Some programs print a listing before their errors.
+  if (message.size() > kMaxMessageBytes) {
+    const size_t tail = message.find('\n', message.size() - kMaxMessageBytes);
+    if (tail != std::string_view::npos) kept += message.substr(std::max(tail, kMaxMessageBytes));
+  }
   result.set_message(kept);
   return result;
 }

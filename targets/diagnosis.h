@@ -10,7 +10,7 @@
 
 namespace sieve {
 
-// The message is trimmed, and cut to a length that a person would read. Its last line stays.
+// The message is trimmed, and cut to a length that a person would read. Its last lines stay.
 StageResult MakeResult(StageResult::Status status, std::string_view message);
 
 // OK, with these bytes as the output. The tool says later what they are.

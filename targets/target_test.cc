@@ -1,5 +1,6 @@
 #include "targets/target.h"
 
+#include "cases/strings.h"
 #include "targets/diagnosis.h"
 #include "targets/flags.h"
 #include "targets/test_support.h"
@@ -86,6 +87,14 @@ TEST(Diagnosis, FindsAssertionsAndFrames) {
                     "    #4 0x7f04 in opt::(anonymous namespace)::Walk(int) /src/walk.cpp:7:3\n");
   EXPECT_THAT(crash, EndsAs(StageResult::CRASHED, "Assertion `width == 32' failed"));
   EXPECT_THAT(crash.frames(), ElementsAre("opt::Pass::Run", "opt::Walk"));
+}
+
+TEST(Diagnosis, KeepsTheErrorsAfterALongListing) {
+  const std::string listing = ReplaceAll(std::string(5000, 'x'), "x", "line\n");
+  const std::string kept =
+      MakeResult(StageResult::REFUSED, listing + "error: e\n  ^^^\n").message();
+  EXPECT_THAT(kept, HasSubstr("\nerror: e\n"));
+  EXPECT_LT(kept.size(), listing.size() / 2);
 }
 
 TEST(Diagnosis, FindsWhatFollowsAHeading) {

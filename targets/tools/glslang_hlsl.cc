@@ -65,11 +65,11 @@ class GlslangHlslTool : public Tool {
     static const Intake kIntake = [] {
       // It gives % and fmod the sign of the divisor, and compares buffers' words as unsigned. It
       // folds comparisons of vectors wrongly, and specialized ones cannot be hidden from it. It
-      // gives a buffer's size in words, not bytes.
+      // gives a buffer's size in words, not bytes, and errs on the sign of an unsigned number.
       Intake intake = {.refused = NamesIn({"OpSRem OpSMod OpFRem OpFMod OpAtomicSMin OpAtomicSMax "
                                            "OpSpecConstantOp OpArrayLength"})};
       intake.refused.insert({"Capability Int64", "Capability Float64", "Capability Int16",
-                             "Capability Float16", "Ldexp"});
+                             "Capability Float16", "Ldexp", "SSign"});
       return intake;
     }();
     return &kIntake;
