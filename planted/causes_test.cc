@@ -21,10 +21,9 @@ CampaignResult Fuzz(const std::string& name, uint64_t cases, uint32_t jobs, Know
   AddPlantedTools();
   const fs::path folder = fs::path(testing::TempDir()) / name;
   fs::remove_all(folder);
-  const char* seed = std::getenv("SIEVE_SEED");
   return RunCampaign({.targets = {{target, ParseTarget(target).value()}},
                       .out = folder,
-                      .seed = seed != nullptr ? std::stoull(seed) : 1,
+                      .seed = 1,
                       .cases = cases,
                       .jobs = jobs,
                       .instructions = 100,

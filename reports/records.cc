@@ -115,6 +115,8 @@ std::string JsonLine(const Finding& finding) {
   Json json = finding;
   json.erase("diff");
   json["path"] = finding.path;
+  json["first_signature"] =
+      finding.fingerprint.version < 2 ? finding.signature : FirstSignatureOf(finding.fingerprint);
   if (finding.standing != Standing::kNotCompared) {
     json["standing"] = StandingName(finding.standing);
     json["standing_reason"] = finding.standing_reason;
@@ -141,7 +143,10 @@ std::string JsonLine(const Row& row) {
   json["assumes"] = row.judgement.assumes;
   if (!row.judgement.races.empty()) json["races"] = row.judgement.races;
   if (row.expectations_held) json["expectations"] = *row.expectations_held ? "held" : "failed";
-  if (row.fingerprint) json["signature"] = SignatureOf(*row.fingerprint);
+  if (row.fingerprint) {
+    json["signature"] = SignatureOf(*row.fingerprint);
+    json["first_signature"] = FirstSignatureOf(*row.fingerprint);
+  }
   if (row.is_known) json["known"] = true;
   if (row.buffers) {
     json["buffers"] = Json::object();
