@@ -10,6 +10,7 @@
 
 #include "cases/builder_parts.h"
 #include "cases/control_flow.h"
+#include "cases/opcode_classes.h"
 #include "cases/operations.h"
 
 namespace sieve {
@@ -117,8 +118,9 @@ constexpr std::array<Cause, kPlantedCauses> kCauses = {{
      }},
     {"--loops",
      [](const Spot& at) {
-       if (at.code == spv::OpShiftRightArithmetic && at.depth > 0)
-         at.Become(spv::OpShiftRightLogical);
+       if (at.depth > 0 && FamilyOf(at.code) == OpcodeFamily::kShift)
+         at.Become(at.code == spv::OpShiftLeftLogical ? spv::OpShiftRightLogical
+                                                      : spv::OpShiftLeftLogical);
      }},
     {"--loops",
      [](const Spot& at) {

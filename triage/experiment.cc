@@ -5,6 +5,7 @@
 #include "oracles/expectations.h"
 #include "oracles/outputs.h"
 #include "triage/isolate.h"
+#include "triage/narrow.h"
 #include "triage/removal.h"
 
 namespace sieve {
@@ -22,6 +23,7 @@ bool FailsAlike(const Trial& trial, const Fault& fault) {
 Experiment::Experiment(const Fault& fault, Workers& workers) : fault_(fault), workers_(&workers) {
   if (fault.judgement.verdict == Verdict::kHang)
     workers_ = &impatient_.emplace(Impatient(workers.options()));
+  if (IsRecording(fault.blamed)) return;
   if (IsValidator(fault.blamed) && fault.judgement.verdict == Verdict::kVerdictMismatch) return;
   Subject subject = Subject::Prepare(fault.test_case, workers, {}, SourceOptionsOf(fault.target));
   if (subject.obstacle()) return;
