@@ -14,6 +14,7 @@ std::string_view FamilyName(std::string_view operation) {
       {kIntegerComparison, "integer comparison"},
       {kFloatComparison, "float comparison"},
       {kIntegerMinMax, "integer min or max"},
+      {kShift, "a shift"},
       {kBitFieldExtraction, "bit-field extraction"},
       {kExtendedMultiplication, "extended multiplication"},
       {kConversionToFloat, "conversion to float"},

@@ -40,7 +40,10 @@ Need NeedOf(const Feature& feature) {
 
 std::string NameOf(uint32_t code) {
   const std::string own = OperationName(code);
-  return FamilyOf(code) == OpcodeFamily::kNone ? own : std::string(FamilyName(own));
+  // Shifts and divisions went by their own names in the first signatures.
+  const OpcodeFamily family = FamilyOf(code);
+  const bool is_own = family == OpcodeFamily::kNone || family == OpcodeFamily::kShift;
+  return is_own ? own : std::string(FamilyName(own));
 }
 
 // Constants that front ends do not write, and that compilers therefore seldom expect.
