@@ -241,6 +241,15 @@ compute 1 1 1
   EXPECT_EQ(trial.compared, 0);
 }
 
+TEST(FloatSets, AStepOfZeroMayBeOneLessOne) {
+  constexpr float kTerm = 0.110125445F;
+  Subject subject = Prepared({Format("f[0] = step(f[2], f[1]) + {};", kTerm)});
+  const std::vector<Uncertainty>& bounded = subject.Expect().uncertainties.back();
+  ASSERT_EQ(bounded.size(), 1);
+  EXPECT_TRUE(bounded[0].Holds(std::bit_cast<uint32_t>((1 + kTerm) - 1)));
+  EXPECT_FALSE(bounded[0].Holds(std::bit_cast<uint32_t>(kTerm + 1e-5F)));
+}
+
 TEST(FloatSets, BoundsThatSayTooLittleAreNotCounted) {
   const std::string body =
       "float x = f[1] * 0.1; for (int k = 0; k < 12; ++k) x = 4 * x * (1 - x);";

@@ -177,7 +177,9 @@ class Component {
     const Real edge = In(0);
     const Real x = In(1);
     const bool is_settled = x.highest < edge.lowest || x.lowest >= edge.highest;
-    return Depending(Arithmetic::Leaf(x.value < edge.value ? 0 : 1),
+    // Mesa computes 1 - (x < edge), and may add that 1 to other terms first.
+    const Real is_below = Arithmetic::Leaf(x.value < edge.value ? 1 : 0);
+    return Depending(Parts().Subtract(Arithmetic::Leaf(1), is_below),
                      math_.Decision(is_settled, {edge, x}));
   }
 
