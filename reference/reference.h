@@ -143,8 +143,8 @@ struct ReferenceOptions {
   bool subgroups_are_known = true;
   // Whose precision rules apply, besides those of the module's own environment.
   Api api = VULKAN;
-  // Below kMaxSteps it counts every step. From there on it counts only the steps of invocations that
-  // run one by one, and a dispatch that would pass either limit is sampled.
+  // Below kMaxSteps it counts every step. From there on it counts only the steps of invocations
+  // that run one by one, and a dispatch that would pass either limit is sampled.
   uint64_t step_limit = kMaxSteps;
   // Fills Expected::observations, at some cost.
   bool observe = false;
