@@ -14,6 +14,7 @@
 #include "benchmarks/reference_sizes.h"
 #include "campaign/cpu_time.h"
 #include "campaign/round.h"
+#include "cases/strings.h"
 #include "cases/text.h"
 #include "formats/read.h"
 #include "judge/subject.h"
@@ -111,7 +112,8 @@ void MeasureAgainstLavapipe() {
 int main(int count, char** words) {
   using sieve::Format;
   const std::vector<std::string> arguments(words + 1, words + count);
-  const int threads = arguments.size() >= 3 ? std::atoi(arguments[1].c_str()) : 0;
+  const uint32_t threads =
+      arguments.size() >= 3 ? sieve::ParseUnsigned(arguments[1]).value_or(0) : 0;
   if (threads > 0 && arguments[0] == "products") {
     sieve::MeasureProducts(threads, arguments[2], arguments.size() > 3 ? arguments[3] : "");
     return 0;

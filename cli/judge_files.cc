@@ -129,9 +129,12 @@ class FileJudge {
         continue;
       }
       const std::string reading = ReadingOf(open_target);
-      if (!subjects.contains(reading))
-        subjects.emplace(reading, Subject::Prepare(targets.size() == 1 ? *std::move(read) : *read,
-                                                   workers, inputs_, SourceOptionsOf(open_target)));
+      if (!subjects.contains(reading)) {
+        // A case of real size is not copied for its only target.
+        subjects.emplace(reading,
+                         Subject::Prepare(targets.size() == 1 ? std::exchange(*read, {}) : *read,
+                                          workers, inputs_, SourceOptionsOf(open_target)));
+      }
       Subject& subject = subjects.at(reading);
       const Target target = ChooseFlagsFor(subject.test_case(), open_target, workers);
       const Trial trial = JudgeThoroughly(subject, target, workers);

@@ -193,6 +193,8 @@ class Execution {
     const bool gives_text = tool.Gives(step.stage).language != Artifact::SPIRV;
     Result<Case> next = step.takes_text ? current() : tool.Lower(step.stage, current());
     if (!next) return Decline(event, next.error());
+    // Lowering leaves one module for each pipeline, and so perhaps none.
+    event.has_changed = next->modules_size() != current().modules_size();
     for (Module& module : *next->mutable_modules()) {
       const size_t number = event.exchanges.size();
       Exchange& exchange = event.exchanges.emplace_back(

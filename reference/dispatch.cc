@@ -92,8 +92,9 @@ class Attempt {
       own.ledger.rank = world_.ledger.rank + 1 + rank;
       try {
         const Lockstep::Cost cost = lockstep.Run(*number, limit_of_one_);
-        if ((steps_ += cost.steps) > limit_.steps || (work_ += cost.work) > limit_.work)
-          throw GivenUp();
+        steps_ += cost.steps;
+        work_ += cost.work;
+        if (steps_ > limit_.steps || work_ > limit_.work) throw GivenUp();
         if (rank < kPilots) AddPilot(cost.work);
         if (shows_progress && rank >= head_.size())
           Crew::ShowProgress(std::min(rank, count_), std::min<uint32_t>(ranks_, count_));
