@@ -70,6 +70,17 @@ TEST(Judge, FindsTheFaultsHiddenInLargeCases) {
   }
 }
 
+TEST(Judge, PassesAShaderThatIsNeverDispatched) {
+  const std::string script =
+      "[compute shader]\n#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}\n[test]\n";
+  for (const std::string target : {"reference", "spirv-opt -O", "spirv-cross -V",
+                                   "spirv-cross --hlsl", "vulkan:lavapipe", "gl", "gles"}) {
+    EXPECT_THAT(Judged(Prepared(ParseCase(script, "test.vkscript")), target),
+                Is("pass", "no output"))
+        << target;
+  }
+}
+
 TEST(Judge, AppliesItsRulesInOrder) {
   const std::string holds = "probe ssbo int 0:0 0 == 5";
   const std::string fails = "probe ssbo int 0:0 0 == 6";

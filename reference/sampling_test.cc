@@ -329,26 +329,34 @@ std::string Stray(const Expected& expected, const std::string& actual, Tally& ta
   return "";
 }
 
-TEST(Sampling, DriversStayWithinTheBounds) {
+void ExpectWithinTheBounds(const std::string& target, bool (*errs)(const Case&)) {
   Tally tally;
   constexpr int kCases = 40;
   for (int seed = 0; seed < kCases; ++seed) {
     Random random(seed);
     const Case drawn = DrawCase(random);
     ASSERT_TRUE(CheckCase(drawn));
+    if (errs(drawn)) continue;
     const Expected expected = RunReference(drawn);
     ASSERT_TRUE(expected.finished) << seed << expected.problems[0].detail;
-    for (const std::string_view target : {"vulkan:lavapipe", "vulkan:swiftshader"}) {
-      if (target.ends_with("swiftshader") && SwiftShaderErrs(drawn)) continue;
-      const StageResult result = RunOnDevice(ParseTarget(target)->stages[0], drawn, TestWorkers());
-      if (result.status() == StageResult::UNSUPPORTED) continue;
-      ASSERT_EQ(result.status(), StageResult::OK) << seed << result.message();
-      const std::string stray = Stray(expected, result.outputs().snapshots(0).resources(2), tally);
-      EXPECT_EQ(stray, "") << "seed " << seed << " on " << target;
-    }
+    const StageResult result = RunOnDevice(ParseTarget(target)->stages[0], drawn, TestWorkers());
+    if (result.status() == StageResult::UNSUPPORTED) continue;
+    ASSERT_EQ(result.status(), StageResult::OK) << seed << result.message();
+    EXPECT_EQ(Stray(expected, result.outputs().snapshots(0).resources(2), tally), "") << seed;
   }
-  EXPECT_GT(tally.values, kCases * kInvocations * 4);
+  EXPECT_GT(tally.values, kCases * kInvocations * 2);
   EXPECT_GT(tally.bounded, tally.values * 9 / 10);
+}
+
+TEST(Sampling, LavapipeStaysWithinTheBounds) {
+  ExpectWithinTheBounds("vulkan:lavapipe", [](const Case&) { return false; });
+}
+
+TEST(Sampling, SwiftShaderStaysWithinTheBounds) {
+  if (std::string_view(OLD_RELEASES).empty())
+    GTEST_SKIP() << "Debian 12's Chromium is not available";
+  ExpectWithinTheBounds("vulkan:" OLD_RELEASES "/usr/lib/chromium/vk_swiftshader_icd.json",
+                        SwiftShaderErrs);
 }
 
 }  // namespace
