@@ -81,6 +81,14 @@ TEST(Judge, PassesAShaderThatIsNeverDispatched) {
   }
 }
 
+TEST(Judge, DoesNotBlameATranslatorForWhatItsReaderGetsWrong) {
+  EXPECT_THAT(Judged({"v[i] = subgroupAdd(v[i]);", "", 4}, "spirv-cross --hlsl"), Is("pass", ""));
+  for (const std::string scan : {"subgroupExclusiveAdd", "subgroupInclusiveMul"}) {
+    EXPECT_THAT(Judged({Format("v[i] = {}(v[i]);", scan), "", 4}, "spirv-cross --hlsl"),
+                Is("unsupported", "scan"));
+  }
+}
+
 TEST(Judge, AppliesItsRulesInOrder) {
   const std::string holds = "probe ssbo int 0:0 0 == 5";
   const std::string fails = "probe ssbo int 0:0 0 == 6";

@@ -232,11 +232,8 @@ class NodeCheck {
       NeedAnyOrder();
       return true;
     }
-    // In GLSL ES every function makes constants. glslang does not fold them all, so that is left to
-    // the programs that drivers can take too.
-    const bool is_constant =
-        row.Has(Operator::kIsConstant) || (IsEs(program_) && !program_.is_for_vulkan());
-    if (facts_.constness != kConstant || !is_constant) facts_.constness = kVariable;
+    if (facts_.constness != kConstant || !row.Has(Operator::kIsConstant))
+      facts_.constness = kVariable;
     for (int at = 0; at < Count(); ++at) {
       if (row.Writes(at) && !Write(at)) return false;
     }

@@ -42,7 +42,7 @@ struct Operator {
   };
 
   enum Traits : uint16_t {
-    // It makes a constant expression in every dialect, and not only in GLSL ES.
+    // It makes a constant expression. GLSL ES says that of all, but glslang's makers dispute it.
     kIsConstant = 1,
     // Its scalar operands stand for vectors or matrices of equal components.
     kSplats = 2,

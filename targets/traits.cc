@@ -129,6 +129,10 @@ Trait trait::OfVersion(uint32_t minor) { return Format("{}{}", kVersion, minor);
 
 Trait trait::OfCapability(uint32_t capability) { return Enumerant("Capability", capability); }
 
+Trait trait::OfScan(std::string_view operation) {
+  return Format("OpGroupNonUniform{} scan", operation);
+}
+
 Traits TraitsOf(const Module& module) {
   const Index index(module);
   Traits traits = {trait::OfVersion((module.version() >> 8) & 0xff)};

@@ -70,6 +70,9 @@ class GlslangHlslTool : public Tool {
                                            "OpSpecConstantOp OpArrayLength"})};
       intake.refused.insert({"Capability Int64", "Capability Float64", "Capability Int16",
                              "Capability Float16", "Ldexp", "SSign"});
+      // It makes WavePrefixSum and WavePrefixProduct inclusive.
+      for (const std::string& name : NamesIn({"IAdd FAdd IMul FMul"}))
+        intake.refused.insert(trait::OfScan(name));
       return intake;
     }();
     return &kIntake;

@@ -51,7 +51,7 @@ Intake MakeIntake() {
   intake.refused.insert({"Decoration Aliased", "Decoration Volatile", trait::kFallThrough,
                          trait::kSpecializedLength, trait::kCompositeSpecOperation,
                          trait::kDescriptorArray, trait::kPushConstantArray, trait::kEmptyStruct,
-                         trait::kNotFinite,
+                         trait::kNotFinite, "BuiltIn NumSubgroups",
                          // It splits one in two, and moves other bindings to make room.
                          trait::kCombinedSampler});
   for (const std::string& mask : NamesIn({"Eq Ge Gt Le Lt"}))
@@ -59,7 +59,7 @@ Intake MakeIntake() {
   // WGSL scans only sums and products.
   for (const std::string& name :
        NamesIn({"SMin UMin FMin SMax UMax FMax BitwiseAnd BitwiseOr BitwiseXor"}))
-    intake.refused.insert(Format("OpGroupNonUniform{} scan", name));
+    intake.refused.insert(trait::OfScan(name));
   return intake;
 }
 
