@@ -156,6 +156,18 @@ TEST(Likely, AllowsForAPartialProductThatLeavesTheRange) {
   EXPECT_GT(product(1e10F, 1e-5F, 1e-5F).lowest, 0.999);
 }
 
+TEST(Likely, AllowsForASumThatOverflowsOnceItsFactorIsTakenOut) {
+  Ledger ledger;
+  const Arithmetic half(ledger, 16);
+  const auto scaled_sum = [&](double first, double second) {
+    const Real factor = Arithmetic::Leaf(0.75);
+    return half.Add(half.Multiply(factor, Arithmetic::Leaf(first)),
+                    half.Multiply(factor, Arithmetic::Leaf(second)));
+  };
+  EXPECT_FALSE(scaled_sum(65280, 1024).IsKnown());
+  EXPECT_TRUE(scaled_sum(30000, 1024).IsKnown());
+}
+
 TEST(Sets, HoldTheirValuesThroughPackingAndUnpacking) {
   Random random(4);
   Ledger ledger;

@@ -293,7 +293,11 @@ template <bool kInLanes>
   Real real = Finish<kInLanes>(sum, lowest, highest, false);
   if (no_contraction_ || (!kInLanes && !real.IsKnown())) return real;
   real.formula = formula;
-  if (IsFinite<kInLanes>(real) && formula.reach + error > largest_) {
+  // With a small factor taken out of both, what is left of them may overflow.
+  const double factored = x.IsComputed() && y.IsComputed()
+                              ? PowerOfTwo(x.formula.gain) + PowerOfTwo(y.formula.gain)
+                              : 0;
+  if (IsFinite<kInLanes>(real) && Max(formula.reach + error, factored) > largest_) {
     return kInLanes ? NotForLanes(real) : Open(sum, kOverflow);
   }
   return real;
