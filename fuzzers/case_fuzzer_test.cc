@@ -7,6 +7,7 @@
 
 #include "cases/binary.h"
 #include "cases/instruction.h"
+#include "formats/read.h"
 #include "fuzzers/crash_guard.h"
 #include "fuzzers/known_faults.h"
 #include "targets/compilers/libraries.h"
@@ -208,6 +209,21 @@ TEST(KnownFaults, TellTheWrongResultsOfOnePassApartAndLapse) {
   EXPECT_THAT(NewFaults(fuzzer, later, "--ccp", reproducers),
               testing::ElementsAre(HasSubstr("OpBitwiseXor")));
   spoiled = {spv::OpIAdd};
+}
+
+TEST(KnownFaults, MuteAFaultOfFoldingInEveryPassThatFolds) {
+  CaseFuzzer fuzzer({.target = "spirv-opt -O", .workers = {.compilers = AnswerWithLibraries}});
+  const Case reproducer = ReadCase("fuzzers/testdata/folded-minimum.textproto").value();
+  ASSERT_THAT(reproducer.target(), HasSubstr("--simplify-instructions"));
+  const std::string input = WithTarget(reproducer.SerializeAsString(), "spirv-opt --ccp");
+  const auto name_in = [&](KnownFaults& known) {
+    return known.Identify(Parsed(input), fuzzer.Test(input)).name;
+  };
+  ASSERT_TRUE(fuzzer.Test(input).finding);
+  KnownFaults known(fuzzer);
+  EXPECT_EQ(name_in(known), std::nullopt);
+  known.Add("shipped", reproducer);
+  EXPECT_EQ(name_in(known), "shipped");
 }
 
 TEST(KnownFaults, TellCrashesApartByTheirPlace) {

@@ -5,6 +5,7 @@
 
 #include "triage/diagnose.h"
 #include "triage/isolate.h"
+#include "triage/sites.h"
 
 namespace sieve {
 namespace {
@@ -18,11 +19,9 @@ void KnownFaults::Add(std::string name, Case reproducer) {
   added_.emplace_back(std::move(name), std::move(reproducer));
 }
 
-void KnownFaults::RunAdded(const CaseFuzzer::Tested& finding) {
-  const std::string pass =
-      finding.fault ? FingerprintOf(*finding.fault, fuzzer_.workers()).pass : "";
+void KnownFaults::RunAddedIf(const std::function<bool(const Case&)>& is_wanted) {
   for (auto& [name, reproducer] : std::exchange(added_, {})) {
-    if (!reproducer.target().contains(pass)) {
+    if (!is_wanted(reproducer)) {
       Add(std::move(name), std::move(reproducer));
       continue;
     }
@@ -32,19 +31,46 @@ void KnownFaults::RunAdded(const CaseFuzzer::Tested& finding) {
   }
 }
 
-std::vector<const KnownFaults::Entry*> KnownFaults::EntriesLike(const Fault& fault) {
-  Workers& workers = fuzzer_.workers();
-  const std::string culprit = CulpritTitle(FingerprintOf(fault, workers));
-  std::vector<const Entry*> alike;
+void KnownFaults::RunAdded(const CaseFuzzer::Tested& finding) {
+  const std::string pass =
+      finding.fault ? FingerprintOf(*finding.fault, fuzzer_.workers()).pass : "";
+  RunAddedIf([&](const Case& reproducer) { return reproducer.target().contains(pass); });
+}
+
+std::vector<const KnownFaults::Entry*> KnownFaults::EntriesIf(
+    const std::function<bool(const Fault&)>& is_wanted) {
+  std::vector<const Entry*> wanted;
   for (Entry& entry : entries_) {
     if (!entry.fault || entry.fault->judgement.verdict == Verdict::kCrash ||
-        CulpritTitle(FingerprintOf(*entry.fault, workers)) != culprit) {
+        !is_wanted(*entry.fault)) {
       continue;
     }
-    if (!entry.fingerprint) entry.fingerprint = DiagnoseReduced(*entry.fault, workers).fingerprint;
-    alike.push_back(&entry);
+    if (!entry.fingerprint)
+      entry.fingerprint = DiagnoseReduced(*entry.fault, fuzzer_.workers()).fingerprint;
+    wanted.push_back(&entry);
   }
-  return alike;
+  return wanted;
+}
+
+std::vector<const KnownFaults::Entry*> KnownFaults::EntriesLike(const Fault& fault) {
+  const auto culprit_of = [&](const Fault& one) {
+    return CulpritTitle(FingerprintOf(one, fuzzer_.workers()));
+  };
+  const std::string culprit = culprit_of(fault);
+  return EntriesIf([&](const Fault& known) { return culprit_of(known) == culprit; });
+}
+
+const KnownFaults::Entry* KnownFaults::FindInOtherPasses(const Fingerprint& own) {
+  if (!MayBeSharedByPasses(own.trigger)) return nullptr;
+  Trigger telling = own.trigger;
+  std::erase_if(telling, std::not_fn(&Condition::IsTelling));
+  const auto holds_it = [&](const Case& known) { return Holds(SitesOf(known), telling); };
+  RunAddedIf(holds_it);
+  const std::vector<const Entry*> entries =
+      EntriesIf([&](const Fault& known) { return holds_it(known.test_case); });
+  const auto found = std::ranges::find_if(
+      entries, [&](const Entry* entry) { return Subsumes(*entry->fingerprint, own); });
+  return found != entries.end() ? *found : nullptr;
 }
 
 const KnownFaults::Entry* KnownFaults::FindByTrigger(Fault& fault) {
@@ -88,6 +114,11 @@ KnownFaults::Identified KnownFaults::Identify(Case input, CaseFuzzer::Tested tes
   }
   identified.reduced = std::move(own.reduced.test_case);
   identified.reduced.set_target(TargetText(own.reduced.target));
+  if (const Entry* entry = FindInOtherPasses(own.fingerprint)) {
+    // So that this pass's next such finding needs no reduction.
+    Add(entry->name, std::move(identified.reduced));
+    return {entry->name};
+  }
   return identified;
 }
 

@@ -4,6 +4,7 @@
 #ifndef FUZZERS_KNOWN_FAULTS_H_
 #define FUZZERS_KNOWN_FAULTS_H_
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,10 +46,15 @@ class KnownFaults {
     std::optional<Fingerprint> fingerprint;
   };
 
-  // Only those of the finding's pass: without ASan, another pass's crash might spoil the heap.
+  // Not all at once: without ASan, another pass's crash might spoil the heap.
+  void RunAddedIf(const std::function<bool(const Case&)>& is_wanted);
+  // Those of the finding's pass.
   void RunAdded(const CaseFuzzer::Tested& finding);
-  // The entries whose fault is in the same pass, each with its fingerprint.
+  // Each with its fingerprint. Crashes have none.
+  std::vector<const Entry*> EntriesIf(const std::function<bool(const Fault&)>& is_wanted);
+  // The entries whose fault is in the same pass.
   std::vector<const Entry*> EntriesLike(const Fault& fault);
+  const Entry* FindInOtherPasses(const Fingerprint& own);
   // Takes the known triggers out of the fault's case, until it passes or holds none.
   const Entry* FindByTrigger(Fault& fault);
 

@@ -78,16 +78,12 @@ bool ShareSizedOperation(const Trigger& first, const Trigger& second) {
          });
 }
 
-// Passes share their folding of constants, and little else that a trigger can tell.
 bool IsSharedByPasses(Fingerprint first, const Fingerprint& second) {
   const Trigger ours = TellingPart(first.trigger);
   const Trigger theirs = TellingPart(second.trigger);
-  const auto is_of_constants = [](const Condition& one) {
-    return (one.qualities & quality::kAllConstant) != 0 || one.name.contains("constant with");
-  };
   first.pass = second.pass;
-  return LookAlike(first, second) && std::ranges::any_of(ours, is_of_constants) &&
-         Covers(ours, theirs) && Covers(theirs, ours);
+  return LookAlike(first, second) && MayBeSharedByPasses(ours) && Covers(ours, theirs) &&
+         Covers(theirs, ours);
 }
 
 }  // namespace
@@ -144,6 +140,12 @@ std::set<std::string> SignaturesOf(Fingerprint fingerprint) {
 bool LookAlike(const Fingerprint& first, const Fingerprint& second) {
   return HaveOneCulprit(first, second) && first.verdict == second.verdict &&
          first.cause == second.cause;
+}
+
+bool MayBeSharedByPasses(const Trigger& trigger) {
+  return std::ranges::any_of(trigger, [](const Condition& one) {
+    return (one.qualities & quality::kAllConstant) != 0 || one.name.contains("constant with");
+  });
 }
 
 bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {

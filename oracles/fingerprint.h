@@ -53,6 +53,9 @@ std::set<std::string> SignaturesOf(Fingerprint fingerprint);
 // Whether both have one culprit, verdict and cause.
 bool LookAlike(const Fingerprint& first, const Fingerprint& second);
 
+// Passes share their folding of constants, and little else that a trigger can tell.
+bool MayBeSharedByPasses(const Trigger& trigger);
+
 // Whether `narrow` is the fault `general`, perhaps with another symptom, or on a case whose
 // reduction got stuck. docs/triage.md has the rules.
 bool Subsumes(const Fingerprint& general, const Fingerprint& narrow);
