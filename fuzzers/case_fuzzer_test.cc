@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <set>
 
 #include "cases/binary.h"
@@ -224,6 +225,26 @@ TEST(KnownFaults, MuteAFaultOfFoldingInEveryPassThatFolds) {
   EXPECT_EQ(name_in(known), std::nullopt);
   known.Add("shipped", reproducer);
   EXPECT_EQ(name_in(known), "shipped");
+}
+
+TEST(ExtraTime, HoldsAlarmsBackOnlyWhileCompilersAnswer) {
+  static volatile std::sig_atomic_t has_rung = 0;
+  struct sigaction counting = {};
+  counting.sa_sigaction = [](int, siginfo_t*, void*) { has_rung = 1; };
+  counting.sa_flags = SA_SIGINFO;
+  struct sigaction before = {};
+  sigaction(SIGALRM, &counting, &before);
+  CaseFuzzer fuzzer(
+      {.target = "spirv-opt -O", .workers = Guarded({.compilers = AnswerWithPlantedFault})});
+  {
+    const ExtraTime extra_time;
+    fuzzer.Test(WithTarget(fuzzer.Mutate("", kLimit, 1), "spirv-opt --vector-dce"));
+    std::raise(SIGALRM);
+    EXPECT_EQ(has_rung, 0);
+    std::raise(SIGALRM);
+    EXPECT_EQ(has_rung, 1);
+  }
+  sigaction(SIGALRM, &before, nullptr);
 }
 
 TEST(KnownFaults, TellCrashesApartByTheirPlace) {

@@ -30,6 +30,8 @@ Response (*unguarded)(const Request&) = nullptr;
 bool is_lifted = false;
 bool is_in_call = false;
 uint64_t abandoned_calls = 0;
+volatile std::sig_atomic_t has_called_since_alarm = 0;
+struct sigaction their_alarm = {};
 
 sigjmp_buf before_call;
 uint64_t crash_place = 0;
@@ -71,7 +73,14 @@ class Handlers {
   std::array<struct sigaction, kSignals.size()> theirs_ = {};
 };
 
+void OnAlarm(int signal, siginfo_t* information, void* context) {
+  if (has_called_since_alarm == 0 && (their_alarm.sa_flags & SA_SIGINFO) != 0)
+    their_alarm.sa_sigaction(signal, information, context);
+  has_called_since_alarm = 0;
+}
+
 Response AnswerGuarded(const Request& request) {
+  has_called_since_alarm = 1;
   if (is_lifted) return unguarded(request);
   const Handlers handlers;
   Response crashed;
@@ -102,6 +111,15 @@ WorkerOptions Guarded(WorkerOptions options) {
 void LiftCrashGuard() { is_lifted = true; }
 
 uint64_t AbandonedCalls() { return abandoned_calls; }
+
+ExtraTime::ExtraTime() {
+  struct sigaction ours = {};
+  ours.sa_sigaction = OnAlarm;
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  sigaction(SIGALRM, &ours, &their_alarm);
+}
+
+ExtraTime::~ExtraTime() { sigaction(SIGALRM, &their_alarm, nullptr); }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 

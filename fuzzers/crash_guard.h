@@ -21,6 +21,15 @@ void LiftCrashGuard();
 // The calls that were cut short. What each had allocated is lost.
 uint64_t AbandonedCalls();
 
+// While it lives, libFuzzer's timeout ends the run only if no guarded call has started between two
+// of its alarms. Identifying a finding takes thousands of calls, and is no hang.
+class ExtraTime {
+ public:
+  ExtraTime();
+  ExtraTime(const ExtraTime&) = delete;
+  ~ExtraTime();
+};
+
 }  // namespace sieve
 
 #endif  // FUZZERS_CRASH_GUARD_H_

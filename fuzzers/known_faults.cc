@@ -10,7 +10,7 @@
 namespace sieve {
 namespace {
 
-// Keeps a reduction under ASan well within OSS-Fuzz's 25 seconds for an input.
+// Keeps a reduction under ASan to about ten seconds.
 constexpr uint64_t kMostRuns = 400;
 
 }  // namespace

@@ -77,6 +77,7 @@ void Reporter::Keep(KnownFaults::Identified found) {
 }
 
 void Reporter::Report(std::string_view input, CaseFuzzer::Tested tested) {
+  const ExtraTime extra_time;
   if (signatures_.Contains(tested.finding->signature)) return SayMuted(tested.finding->signature);
   if (const std::optional<std::string> name = faults_.FindByMessage(tested)) return SayMuted(*name);
   if (!folder_ && tested.fault && tested.fault->judgement.verdict == Verdict::kCrash) {
