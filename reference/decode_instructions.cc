@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "cases/opcode_classes.h"
 #include "reference/decoder.h"
@@ -176,7 +177,7 @@ bool Decoder::DecodeValue(const Instruction& instruction) {
                                       step.result.type->shape.width == 32);
   if (is_float) {
     SetFloatModes(step, id);
-    const auto is_infinite_constant = [&](const Operand& operand) {
+    const auto is_constant_of = [&](int fp_class, const Operand& operand) {
       if (!operand.has_id() || ClassOf(index_.OpcodeOf(operand.id())) != OpcodeClass::kConstant)
         return false;
       const Value value = ValueOf(operand.id());
@@ -184,12 +185,19 @@ bool Decoder::DecodeValue(const Instruction& instruction) {
              std::ranges::any_of(
                  std::span(program_.registers).subspan(value.at, value.type->size),
                  [&](const Scalar& one) {
-                   return std::isinf(FloatFormat(value.type->shape).Value(one.bits));
+                   return std::fpclassify(FloatFormat(value.type->shape).Value(one.bits)) ==
+                          fp_class;
                  });
     };
-    step.has_infinite_constant = operation->precision != Operation::Precision::kExact &&
-                                 code != spv::OpFConvert &&
-                                 std::ranges::any_of(instruction.operands(), is_infinite_constant);
+    step.has_infinite_constant =
+        operation->precision != Operation::Precision::kExact && code != spv::OpFConvert &&
+        std::ranges::any_of(instruction.operands(), std::bind_front(is_constant_of, FP_INFINITE));
+    // No mode that keeps NaN forbids the rearrangements that cancel x - x, x / x and 0 / x.
+    const bool may_cancel =
+        (code == spv::OpFSub || code == spv::OpFDiv) && !step.no_contraction &&
+        (Word(instruction, 0) == Word(instruction, 1) ||
+         (code == spv::OpFDiv && is_constant_of(FP_ZERO, instruction.operands(0))));
+    step.modes.keeps_specials &= !may_cancel;
     if (is_bitcast) step.modes = ControlsOf(step.operands[0].type->shape).modes;
   } else {
     step.allows_negative = (code == spv::OpSRem || code == spv::OpSMod) && program_.api == VULKAN &&

@@ -63,6 +63,7 @@ OpDecorate %data Binding 0
 %c0 = OpConstant %u 0
 %c1 = OpConstant %u 1
 %c2 = OpConstant %u 2
+%zero = OpConstant %f 0
 %main = OpFunction %void None %fn
 %entry = OpLabel
 %pa = OpAccessChain %pf %data %c0
@@ -147,6 +148,18 @@ TEST(FloatModes, SpecialValuesAreLikelyUnlessTheyArePreserved) {
   EXPECT_EQ(VerdictOn(sum, kOne), "wrong-result");
   sum.a = sum.b = kMinusZero;
   EXPECT_EQ(VerdictOn(sum, 0), "wrong-result");
+}
+
+TEST(FloatModes, PreservingNanDoesNotForbidCancelling) {
+  const std::string mode = "SignedZeroInfNanPreserve 32";
+  EXPECT_EQ(VerdictOn({"%r = OpFDiv %f %a %b", 0, 0, mode}, 0), "wrong-result");
+  for (Formula formula :
+       {Formula{"%r = OpFDiv %f %zero %a", 0, 0, mode}, Formula{"%r = OpFDiv %f %a %a", 0, 0, mode},
+        Formula{"%r = OpFSub %f %a %a", kInfinity, 0, mode}}) {
+    EXPECT_EQ(VerdictOn(formula, 0), "inconclusive") << formula.code;
+    formula.decorations = "OpDecorate %r NoContraction";
+    EXPECT_EQ(VerdictOn(formula, 0), "wrong-result") << formula.code;
+  }
 }
 
 TEST(FloatModes, QuantizingFlushesWhatIsTooSmallForAHalf) {
