@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cases/opcode_classes.h"
 #include "reference/decoder.h"
 #include "reference/real.h"
 
@@ -118,7 +119,21 @@ Decoder::FloatControls Decoder::ControlsOf(const Shape& shape) const {
   return is_ieee ? float_controls_[PlaceOf(shape.width)] : FloatControls();
 }
 
-void Decoder::SetFloatModes(Step& step, Id id) const {
+bool Decoder::IsConstantWith(int float_class, const Operand& operand) {
+  if (!operand.has_id() || ClassOf(index_.OpcodeOf(operand.id())) != OpcodeClass::kConstant)
+    return false;
+  const Value value = ValueOf(operand.id());
+  const Shape& shape = value.type->shape;
+  return shape.kind == Shape::Kind::kFloat &&
+         std::ranges::any_of(std::span(program_.registers).subspan(value.at, value.type->size),
+                             [&](const Scalar& one) {
+                               return std::fpclassify(FloatFormat(shape).Value(one.bits)) ==
+                                      float_class;
+                             });
+}
+
+void Decoder::SetFloatModes(Step& step, const Instruction& instruction) {
+  const Id id = instruction.result();
   const Shape& operand = step.operands[0].type->shape;
   const Shape& result = step.result.type->shape;
   const bool gives_float = result.kind == Shape::Kind::kFloat;
@@ -149,6 +164,18 @@ void Decoder::SetFloatModes(Step& step, Id id) const {
                                        Rounding::kDown};
     step.modes.rounding = kRoundings[*rounding % kRoundings.size()];
   }
+  // An infinity is the usual start of a search for a minimum.
+  const bool is_inexact =
+      step.operation->precision != Operation::Precision::kExact && step.code != spv::OpFConvert;
+  step.has_special_constant = std::ranges::any_of(instruction.operands(), [&](const Operand& one) {
+    return IsConstantWith(FP_NAN, one) || (is_inexact && IsConstantWith(FP_INFINITE, one));
+  });
+  // No mode that keeps NaN forbids the rearrangements that cancel x - x, x / x and 0 / x.
+  const bool may_cancel =
+      (step.code == spv::OpFSub || step.code == spv::OpFDiv) && !step.no_contraction &&
+      (Word(instruction, 0) == Word(instruction, 1) ||
+       (step.code == spv::OpFDiv && IsConstantWith(FP_ZERO, instruction.operands(0))));
+  step.modes.keeps_specials &= !may_cancel;
 }
 
 void Decoder::EmitMoved(Value value) {

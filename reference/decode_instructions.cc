@@ -176,28 +176,7 @@ bool Decoder::DecodeValue(const Instruction& instruction) {
   step.is_relaxed = IsRelaxed(id) && (step.operands[0].type->shape.width == 32 ||
                                       step.result.type->shape.width == 32);
   if (is_float) {
-    SetFloatModes(step, id);
-    const auto is_constant_of = [&](int fp_class, const Operand& operand) {
-      if (!operand.has_id() || ClassOf(index_.OpcodeOf(operand.id())) != OpcodeClass::kConstant)
-        return false;
-      const Value value = ValueOf(operand.id());
-      return value.type->shape.kind == Shape::Kind::kFloat &&
-             std::ranges::any_of(
-                 std::span(program_.registers).subspan(value.at, value.type->size),
-                 [&](const Scalar& one) {
-                   return std::fpclassify(FloatFormat(value.type->shape).Value(one.bits)) ==
-                          fp_class;
-                 });
-    };
-    step.has_infinite_constant =
-        operation->precision != Operation::Precision::kExact && code != spv::OpFConvert &&
-        std::ranges::any_of(instruction.operands(), std::bind_front(is_constant_of, FP_INFINITE));
-    // No mode that keeps NaN forbids the rearrangements that cancel x - x, x / x and 0 / x.
-    const bool may_cancel =
-        (code == spv::OpFSub || code == spv::OpFDiv) && !step.no_contraction &&
-        (Word(instruction, 0) == Word(instruction, 1) ||
-         (code == spv::OpFDiv && is_constant_of(FP_ZERO, instruction.operands(0))));
-    step.modes.keeps_specials &= !may_cancel;
+    SetFloatModes(step, instruction);
     if (is_bitcast) step.modes = ControlsOf(step.operands[0].type->shape).modes;
   } else {
     step.allows_negative = (code == spv::OpSRem || code == spv::OpSMod) && program_.api == VULKAN &&

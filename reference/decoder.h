@@ -49,7 +49,9 @@ class Decoder {
   // decode_floats.cc
   void ReadFloatModes(Id entry);
   FloatControls ControlsOf(const Shape& shape) const;
-  void SetFloatModes(Step& step, Id id) const;
+  void SetFloatModes(Step& step, const Instruction& instruction);
+  // Whether it is a constant with a float of that class in it, as std::fpclassify names them.
+  bool IsConstantWith(int float_class, const Operand& operand);
   // For a value that is about to become an output.
   void EmitMoved(Value value);
   void LoosenConstants();

@@ -60,7 +60,8 @@ Scalar BitsIn(const Evaluation& evaluation, uint32_t component) {
 void Moved(const Evaluation& evaluation) {
   Scalar* next = &evaluation.Out();
   ForEachScalar(evaluation.TypeOut(), [&](const Shape& shape) {
-    if (shape.kind == Shape::Kind::kFloat && next->IsExact()) {
+    const bool is_word = HasBounds(next->note) && !BoundsNote::From(next->note).IsOneFloat();
+    if (shape.kind == Shape::Kind::kFloat && (next->IsExact() || is_word)) {
       const bool keeps_specials =
           (evaluation.step.words[0] & shape.width) != 0 && !FloatFormat(shape).is_brain;
       *next = Arithmetic(evaluation.ledger, shape, false, false, {.keeps_specials = keeps_specials})

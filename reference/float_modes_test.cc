@@ -63,7 +63,9 @@ OpDecorate %data Binding 0
 %c0 = OpConstant %u 0
 %c1 = OpConstant %u 1
 %c2 = OpConstant %u 2
+%c3 = OpConstant %u 3
 %zero = OpConstant %f 0
+%nan = OpConstant %f 0x1.8p+128
 %main = OpFunction %void None %fn
 %entry = OpLabel
 %pa = OpAccessChain %pf %data %c0
@@ -155,11 +157,20 @@ TEST(FloatModes, PreservingNanDoesNotForbidCancelling) {
   EXPECT_EQ(VerdictOn({"%r = OpFDiv %f %a %b", 0, 0, mode}, 0), "wrong-result");
   for (Formula formula :
        {Formula{"%r = OpFDiv %f %zero %a", 0, 0, mode}, Formula{"%r = OpFDiv %f %a %a", 0, 0, mode},
-        Formula{"%r = OpFSub %f %a %a", kInfinity, 0, mode}}) {
+        Formula{"%r = OpFSub %f %a %a", kInfinity, 0, mode},
+        Formula{"%twice = OpFAdd %f %a %a\n%r = OpFSub %f %a %twice", kInfinity, 0, mode}}) {
     EXPECT_EQ(VerdictOn(formula, 0), "inconclusive") << formula.code;
     formula.decorations = "OpDecorate %r NoContraction";
     EXPECT_EQ(VerdictOn(formula, 0), "wrong-result") << formula.code;
   }
+}
+
+TEST(FloatModes, ArithmeticOnAConstantNanIsOpenUnlessNanIsPreserved) {
+  EXPECT_EQ(VerdictOn({"%minus = OpFNegate %f %nan\n%r = OpFSub %f %a %minus"}, 0), "inconclusive");
+  Formula formula = {"%r = OpFSub %f %a %nan"};
+  EXPECT_EQ(VerdictOn(formula, 0), "inconclusive");
+  formula.mode = "SignedZeroInfNanPreserve 32";
+  EXPECT_EQ(VerdictOn(formula, 0), "wrong-result");
 }
 
 TEST(FloatModes, QuantizingFlushesWhatIsTooSmallForAHalf) {
@@ -186,6 +197,29 @@ TEST(FloatSets, ABoundThatReachesAnIntegerGivesItsFewValues) {
   EXPECT_EQ(VerdictOn(whole, 2), "pass");
   EXPECT_EQ(VerdictOn(whole, 4), "pass");
   EXPECT_EQ(VerdictOn(whole, 6), "wrong-result");
+}
+
+TEST(FloatSets, IntegersThatMaySpellASpecialValueDoNotSurviveAsFloats) {
+  for (const std::string type : {"u", "f"}) {
+    // 6 / 3 gives 1 or 2, so the float's bits are `most` or one less.
+    const auto up_to = [&](uint32_t most) {
+      return Formula{.code = Format(R"(%three = OpConvertUToF %f %c3
+                                       %q = OpFDiv %f %a %three
+                                       %n = OpConvertFToU %u %q
+                                       %bits = OpBitcast %u %b
+                                       %sum = OpISub %u %n %bits
+                                       %float = OpBitcast %f %sum
+                                       %r = {} %{} %float)",
+                                    type == "u" ? "OpBitcast" : "OpCopyObject", type),
+                     .a = 0x40c00000,
+                     .b = 2 - most,
+                     .result_type = type};
+    };
+    EXPECT_EQ(VerdictOn(up_to(0xffbfc000), 0xffffc000), "inconclusive") << type;
+    EXPECT_EQ(VerdictOn(up_to(0x80000001), 0), "inconclusive") << type;
+    EXPECT_EQ(VerdictOn(up_to(0xbfbfc000), 0xbfbfbfff), "pass") << type;
+    EXPECT_EQ(VerdictOn(up_to(0xbfbfc000), 0xbfffc000), "wrong-result") << type;
+  }
 }
 
 TEST(FloatSets, OnlyWhatDependsOnAStraddledChoiceIsLost) {

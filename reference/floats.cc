@@ -37,13 +37,13 @@ class Component {
       Split();
     } else {
       const Real real = Basic();
-      // Drivers honour an infinity that arises, but NVIDIA's takes arithmetic on a constant one for
-      // dead code.
-      const bool is_open = evaluation_.step.has_infinite_constant &&
+      // Drivers honour an infinity or a NaN that arises, but NVIDIA's takes arithmetic on a
+      // constant one for dead code.
+      const bool is_open = evaluation_.step.has_special_constant &&
                            !evaluation_.step.modes.keeps_specials &&
                            real.certainty < Certainty::kOpen;
-      evaluation_.Out(component_) =
-          math_.Write(is_open ? math_.Open(real.value, "arithmetic on a constant infinity") : real);
+      evaluation_.Out(component_) = math_.Write(
+          is_open ? math_.Open(real.value, "arithmetic on a constant infinity or NaN") : real);
     }
   }
 

@@ -33,6 +33,12 @@ Real Arithmetic::Special(double value, bool is_sound) const {
   return {value, value, value, !is_promised ? kEstimated : std::isnan(value) ? kBounded : kExact};
 }
 
+Real Arithmetic::Arisen(double value, bool is_sound) const {
+  Real real = Special(value, is_sound);
+  real.formula.terms = 1;
+  return real;
+}
+
 Real Arithmetic::Rounded(long double value) const {
   const auto close = static_cast<double>(value);
   const auto error = static_cast<double>(value - close);
@@ -51,7 +57,7 @@ std::optional<Real> Arithmetic::Unordered(double value, bool may_be_nan, const R
   // Compilers fold x - x, x / x and x * 0, but pass a NaN through all else.
   const Real& other = std::isnan(first.value) ? second : first;
   const bool passes_through = !may_be_nan && other.IsFinite();
-  return std::isnan(value) && (is_promised || passes_through) ? Special(value, is_alone)
+  return std::isnan(value) && (is_promised || passes_through) ? Arisen(value, is_alone)
                                                               : Open(value, kNotFinite);
 }
 
@@ -62,7 +68,7 @@ Real Arithmetic::Divide(const Real& dividend, const Real& divisor) const {
   if (auto unordered = Unordered(quotient, may_be_nan, dividend, divisor)) return *unordered;
   const bool is_alone = IsAlone(dividend) && IsAlone(divisor);
   const bool is_by_zero = divisor.certainty == kExact && divisor.value == 0 && HasSign(divisor);
-  if (is_by_zero) return Special(quotient, is_alone);
+  if (is_by_zero) return Arisen(quotient, is_alone);
   if (HoldsZero(divisor)) return Open(quotient, "a float divisor may be zero, of either sign");
   if (IsInfinity(dividend)) return Special(quotient, false);
   const bool has_precision = divisor.IsFinite() && SizeOf(divisor) <= 1 / smallest_normal_ &&

@@ -184,6 +184,8 @@ class Arithmetic {
   Real ReadForeign(const Scalar& scalar, double value) const;
   // An infinity or a NaN.
   Real Special(double value, bool is_sound) const;
+  // One that arithmetic made, and that a compiler may merge with what uses it.
+  Real Arisen(double value, bool is_sound) const;
   // The result of +, * or /, if an operand is unknown or NaN, or the result may be NaN.
   std::optional<Real> Unordered(double value, bool may_be_nan, const Real& first,
                                 const Real& second) const;

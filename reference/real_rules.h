@@ -319,7 +319,7 @@ template <bool kInLanes>
       const bool may_cancel = (first.lowest == -INFINITY && second.highest == INFINITY) ||
                               (first.highest == INFINITY && second.lowest == -INFINITY);
       if (auto unordered = Unordered(sum, may_cancel, first, second)) return *unordered;
-      if (IsInfinity(first) || IsInfinity(second)) return Special(sum, is_alone);
+      if (IsInfinity(first) || IsInfinity(second)) return Arisen(sum, is_alone);
     }
     if (!is_alone) return EstimateSum<kInLanes>(first, second);
   }
@@ -395,7 +395,7 @@ template <bool kInLanes>
       const bool may_be_nan =
           (!first.IsFinite() && HoldsZero(second)) || (!second.IsFinite() && HoldsZero(first));
       if (auto unordered = Unordered(product, may_be_nan, first, second)) return *unordered;
-      if (IsInfinity(first) || IsInfinity(second)) return Special(product, is_alone);
+      if (IsInfinity(first) || IsInfinity(second)) return Arisen(product, is_alone);
     }
     if (!is_alone) return EstimateProduct<kInLanes>(product, first, second);
   }

@@ -28,6 +28,15 @@ Real Arithmetic::ReadForeign(const Scalar& scalar, double value) const {
 }
 
 Scalar Arithmetic::Moved(const Scalar& scalar) const {
+  if (HasBounds(scalar.note) && !BoundsNote::From(scalar.note).IsOneFloat()) {
+    // These bits were made as an integer or by packing, and any of them may spell a special value.
+    const uint64_t exponent = format_.Bits(INFINITY);
+    const uint64_t all = WidthMask(width());
+    const bool may_change =
+        MayMatch(scalar, exponent, exponent) ||
+        (MayMatch(scalar, all, format_.Bits(-0.0)) && !MayMatch(scalar, all, 0));
+    return may_change ? Scalar{scalar.bits, ledger_.Taint(scalar.note)} : scalar;
+  }
   const double value = format_.Value(scalar.bits);
   if (!scalar.IsExact() || (value != 0 && std::isfinite(value))) return scalar;
   if (value != 0) return Write(Special(value, true));

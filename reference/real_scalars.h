@@ -71,7 +71,7 @@ template <bool kInLanes, bool kHasOwnBounds>
   } else if (!real.IsKnown()) {
     return real;
   } else if (!std::isfinite(value) && !(real.lowest < real.highest)) {
-    return Special(value, real.certainty <= kBounded && !real.IsComputed());
+    return Special(value, IsAlone(real));
   }
   if (is_relaxed_) {
     // Relaxed operands may be rounded before they are used.

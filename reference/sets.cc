@@ -144,6 +144,23 @@ std::optional<Range> RangeOf(const Scalar& scalar, uint32_t width) {
   return count == 1 && found.span <= kMaxSpan ? std::optional(found) : std::nullopt;
 }
 
+bool MayMatch(const Scalar& scalar, uint64_t mask, uint64_t pattern) {
+  const BoundsNote note = BoundsNote::From(scalar.note);
+  const uint32_t width = note.lane_width();
+  for (uint32_t index = 0; index < note.width() / width; ++index) {
+    const uint64_t field = Lane(mask, index, width);
+    const uint64_t wanted = Lane(pattern, index, width);
+    const uint64_t unit = field & -field;
+    bool matches = false;
+    const bool has_ranges = ForEachRange(LaneOf(scalar, index), width, [&](Range range) {
+      const uint64_t steps = (wanted - (range.least & field)) & field;
+      matches |= steps == 0 || steps - (range.least & (unit - 1)) <= range.span;
+    });
+    if (has_ranges && !matches) return false;
+  }
+  return true;
+}
+
 Scalar InRange(uint64_t bits, Range range, uint32_t width, Certainty certainty, Ledger& ledger) {
   if (range.span > std::min(kMaxSpan, WidthMask(width) / 2))
     return {bits, ledger.Open(kRoundingDecides)};

@@ -40,6 +40,10 @@ struct Range {
 // Empty unless one short range holds all the bits that the scalar may have.
 std::optional<Range> RangeOf(const Scalar& scalar, uint32_t width);
 
+// Whether the bits under the mask, which is one run of them, may be those of the pattern. The
+// scalar must have bounds.
+bool MayMatch(const Scalar& scalar, uint64_t mask, uint64_t pattern);
+
 // These make an integer of `bits`, which must be in its set. It is open if the set is too large to
 // say anything, and exact if it has no other value.
 Scalar InRange(uint64_t bits, Range range, uint32_t width, Certainty certainty, Ledger& ledger);

@@ -67,8 +67,8 @@ struct Step {
   Action action = Action::kUnsupported;
   bool no_contraction = false;
   bool is_relaxed = false;
-  // Of float arithmetic: an operand is a constant with an infinity in it.
-  bool has_infinite_constant = false;
+  // Of float arithmetic: an operand is a constant with an infinity or a NaN in it.
+  bool has_special_constant = false;
   bool no_signed_wrap = false;
   bool no_unsigned_wrap = false;
   // Whether a signed remainder may have negative operands, as under maintenance8.
