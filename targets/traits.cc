@@ -129,9 +129,7 @@ Trait trait::OfVersion(uint32_t minor) { return Format("{}{}", kVersion, minor);
 
 Trait trait::OfCapability(uint32_t capability) { return Enumerant("Capability", capability); }
 
-Trait trait::OfScan(std::string_view operation) {
-  return Format("OpGroupNonUniform{} scan", operation);
-}
+Trait trait::OfScan(std::string_view opcode) { return Format("{} scan", opcode); }
 
 Traits TraitsOf(const Module& module) {
   const Index index(module);
@@ -139,7 +137,7 @@ Traits TraitsOf(const Module& module) {
   std::unordered_set<uint32_t> codes;
   ForEachInstruction(module, [&](const Instruction& instruction) {
     codes.insert(OperationCode(index, instruction));
-    if (IsScan(instruction)) traits.insert(OpcodeName(instruction.opcode()) + " scan");
+    if (IsScan(instruction)) traits.insert(trait::OfScan(OpcodeName(instruction.opcode())));
   });
   for (const uint32_t code : codes) traits.insert(OperationName(code));
   for (const Instruction& one : module.preamble()) AddDeclaration(index, one, traits);

@@ -43,8 +43,8 @@ inline constexpr const char* kDeadBlock = "an unreachable block that branches";
 
 Trait OfVersion(uint32_t minor);
 Trait OfCapability(uint32_t capability);
-// Of an operation such as "IAdd".
-Trait OfScan(std::string_view operation);
+// Of an opcode such as "OpGroupNonUniformIAdd".
+Trait OfScan(std::string_view opcode);
 
 }  // namespace trait
 

@@ -40,6 +40,19 @@ TEST(Traits, TellFallingThroughFromSharingALabel) {
               Not(Contains(trait::kFallThrough)));
 }
 
+TEST(Intakes, KeepFromTintTheBuiltInsThatItLacks) {
+  const Stage tint = MakeStage(*FindTool("tint"));
+  const auto refused_for = [&](std::string_view built_in) {
+    return ToolOf(tint).IntakeOf(tint)->FirstRefused(Compiled(Format(R"(#version 450
+        #extension GL_KHR_shader_subgroup_basic : enable
+        layout(binding = 0) buffer Data {{ uint v; }};
+        void main() {{ v = {}; }})",
+                                                                     built_in)));
+  };
+  EXPECT_EQ(refused_for("gl_NumSubgroups"), "BuiltIn NumSubgroups");
+  EXPECT_EQ(refused_for("gl_SubgroupSize"), std::nullopt);
+}
+
 TEST(Releases, AreDatedAndARecentSpirvCrossTakesMore) {
   const auto year = [](std::string_view tool, std::string_view said) {
     return FindTool(tool)->ReleaseYear(said);

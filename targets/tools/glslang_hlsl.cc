@@ -72,7 +72,7 @@ class GlslangHlslTool : public Tool {
                              "Capability Float16", "Ldexp", "SSign"});
       // It makes WavePrefixSum and WavePrefixProduct inclusive.
       for (const std::string& name : NamesIn({"IAdd FAdd IMul FMul"}))
-        intake.refused.insert(trait::OfScan(name));
+        intake.refused.insert(trait::OfScan("OpGroupNonUniform" + name));
       return intake;
     }();
     return &kIntake;

@@ -59,7 +59,7 @@ Intake MakeIntake() {
   // WGSL scans only sums and products.
   for (const std::string& name :
        NamesIn({"SMin UMin FMin SMax UMax FMax BitwiseAnd BitwiseOr BitwiseXor"}))
-    intake.refused.insert(trait::OfScan(name));
+    intake.refused.insert(trait::OfScan("OpGroupNonUniform" + name));
   return intake;
 }
 
