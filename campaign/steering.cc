@@ -13,13 +13,15 @@ namespace {
 
 constexpr int kMostDraws = 4;
 
-// One that says much about the fault if there is any, so that the least else is lost.
+// The least else is lost with an oddity, which has a plain form, and then with an operation.
 std::optional<Condition> DrawRemovable(const Trigger& trigger, Random& random) {
-  Trigger choices = trigger;
-  std::erase_if(choices, [&](const Condition& one) {
-    return IsTelling(trigger) ? !one.IsTelling() : !one.IsRemovable();
-  });
-  return choices.empty() ? std::nullopt : std::optional(random.Pick(choices));
+  using enum Condition::Kind;
+  for (const Condition::Kind kind : {kOddity, kOperation, kHint}) {
+    Trigger choices = trigger;
+    std::erase_if(choices, [&](const Condition& one) { return one.kind != kind; });
+    if (!choices.empty()) return random.Pick(choices);
+  }
+  return std::nullopt;
 }
 
 std::optional<MadeCase> Rewritten(const Steering::Journey& journey, const Trigger& removed,

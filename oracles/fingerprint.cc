@@ -26,11 +26,6 @@ bool SubsumesByNeeds(const Fingerprint& general, const Fingerprint& narrow) {
           Includes(narrow.needs, general.needs));
 }
 
-Trigger TellingPart(Trigger trigger) {
-  std::erase_if(trigger, std::not_fn(&Condition::IsTelling));
-  return trigger;
-}
-
 Trigger ShapesOf(Trigger trigger) {
   std::erase_if(trigger, std::mem_fn(&Condition::IsRemovable));
   return trigger;

@@ -1,6 +1,7 @@
 #include "oracles/trigger.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "cases/text.h"
 #include "oracles/families.h"
@@ -54,6 +55,11 @@ bool Condition::Covers(const Condition& other) const {
 
 bool IsTelling(const Trigger& trigger) {
   return std::ranges::any_of(trigger, &Condition::IsTelling);
+}
+
+Trigger TellingPart(Trigger trigger) {
+  std::erase_if(trigger, std::not_fn(&Condition::IsTelling));
+  return trigger;
 }
 
 bool Covers(const Trigger& general, const Trigger& narrow) {

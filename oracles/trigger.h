@@ -83,6 +83,7 @@ struct Condition {
 using Trigger = std::vector<Condition>;
 
 bool IsTelling(const Trigger& trigger);
+Trigger TellingPart(Trigger trigger);
 
 // Whether every case that holds `narrow` holds `general` too.
 bool Covers(const Trigger& general, const Trigger& narrow);

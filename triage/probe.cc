@@ -258,4 +258,20 @@ Trigger FindTrigger(Experiment& experiment, const std::function<bool()>& should_
   return Prober(experiment, should_stop).Run();
 }
 
+std::optional<Trigger> FindTriggerSparingly(Experiment& experiment) {
+  Trigger removed;
+  for (const Site& site : experiment.sites()) {
+    if (site.kind == kOddity && !std::ranges::contains(removed, site.AsCondition()))
+      removed.push_back(site.AsCondition());
+  }
+  // All go, and come back one by one.
+  for (Trigger needed;; removed.pop_back()) {
+    const Experiment::Outcome outcome =
+        removed.empty() ? experiment.Try(experiment.test_case()) : experiment.Without(removed);
+    if (outcome.FailsAlike()) return needed;
+    if (removed.empty()) return std::nullopt;
+    needed = outcome.Passes() ? Trigger{removed.back()} : Trigger();
+  }
+}
+
 }  // namespace sieve

@@ -1,6 +1,7 @@
 #include "triage/removal.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <numeric>
 #include <ranges>
@@ -8,6 +9,7 @@
 #include "cases/builder_parts.h"
 #include "cases/control_flow.h"
 #include "mutators/types.h"
+#include "triage/wrapping_counters.h"
 
 namespace sieve {
 namespace {
@@ -94,6 +96,70 @@ void SortBlocks(Function& function) {
                    [&](const Block* one, const Block* other) { return place(one) < place(other); });
 }
 
+// Each phi of the block becomes a variable, which its predecessors write.
+void DemotePhis(Builder& builder) {
+  const auto [function, block, position] = builder.place();
+  for (Instruction& phi : *block->mutable_instructions()) {
+    if (phi.opcode() != spv::OpPhi) continue;
+    const Id variable = builder.LocalVariable(phi.type());
+    for (int at = 0; at + 1 < phi.operands_size(); at += 2) {
+      Block* parent = FindBlock(*function, Word(phi, at + 1));
+      builder.MoveTo({function, parent, LastFreePosition(*parent)});
+      builder.Store(variable, Word(phi, at));
+    }
+    Fill(phi, spv::OpLoad, phi.type(), {variable}, {});
+  }
+}
+
+// Gives a loop's header an edge to its continue target that is never taken. A new block gets the
+// header's own branch.
+void ReachContinue(Builder& builder) {
+  const auto [function, header, position] = builder.place();
+  Instruction& branch = *header->mutable_instructions()->rbegin();
+  Block added;
+  added.set_label(builder.NewId());
+  *added.add_instructions() = branch;
+  for (const Id target : BranchTargets(*header)) {
+    for (Instruction& phi : *FindBlock(*function, target)->mutable_instructions()) {
+      for (Operand& operand : *phi.mutable_operands()) {
+        if (phi.opcode() == spv::OpPhi && operand.id() == header->label())
+          operand.set_id(added.label());
+      }
+    }
+  }
+  builder.MoveTo({function, header, LastFreePosition(*header)});
+  Fill(branch, spv::OpBranchConditional, 0,
+       {OpaqueTrue(builder, 1), added.label(), Word(*FindMerge(*header), 1)}, {});
+  const auto& blocks = function->blocks();
+  const auto place = std::ranges::find(blocks, header->label(), &Block::label) - blocks.begin();
+  InsertAt(*function->mutable_blocks(), static_cast<int>(place) + 1) = std::move(added);
+}
+
+// No compiler can then count the loop's trips.
+void HideWrappingSteps(Builder& builder) {
+  const auto [function, block, position] = builder.place();
+  const std::set<Id> steps = WrappingSteps(builder, *function);
+  for (int at = block->instructions_size() - 1; at >= 0; --at) {
+    Instruction& step = *block->mutable_instructions(at);
+    if (!steps.contains(step.result())) continue;
+    builder.MoveTo({function, block, at});
+    const Id type = builder.TypeOf(Word(step, 1));
+    step.mutable_operands(1)->set_id(builder.Emit(
+        spv::OpSelect, type, {OpaqueTrue(builder, 1), Word(step, 1), builder.Constant(type, 0)}));
+  }
+}
+
+void HideCondition(Builder& builder) {
+  const auto [function, block, position] = builder.place();
+  Instruction& branch = *block->mutable_instructions()->rbegin();
+  if (branch.opcode() != spv::OpBranchConditional) return;
+  builder.MoveTo({function, block, LastFreePosition(*block)});
+  const Id opaque = OpaqueTrue(builder, 1);
+  const bool is_true = builder.OpcodeOf(Word(branch, 0)) == spv::OpConstantTrue;
+  branch.mutable_operands(0)->set_id(
+      is_true ? opaque : builder.Emit(spv::OpLogicalNot, builder.BoolType(), {opaque}));
+}
+
 // What goes is first made an OpNop, so that the other sites stay where they are.
 class Removal {
  public:
@@ -112,8 +178,22 @@ class Removal {
       instruction.mutable_operands()->DeleteSubrange(control,
                                                      instruction.operands_size() - control);
       AppendOperands(instruction, {}, {0});
+    } else if (site.name == site::kPointerCopy) {
+      renamed_[{site.module, instruction.result()}] = Word(instruction, 0);
+      instruction.set_opcode(spv::OpNop);
+    } else if (site.name == site::kOneTarget) {
+      Fill(instruction, spv::OpBranch, 0, {Word(instruction, 1)}, {});
+      for (Instruction& merge : *builder.place().block->mutable_instructions()) {
+        if (merge.opcode() == spv::OpSelectionMerge) merge.set_opcode(spv::OpNop);
+      }
     } else if (site.name == site::kConstantBranch) {
-      branches_.emplace_back(site.module, builder.place());
+      additions_.push_front({site.module, builder.place(), HideCondition});
+    } else if (site.name == site::kWrappingCounter) {
+      additions_.push_front({site.module, builder.place(), HideWrappingSteps});
+    } else if (site.name == site::kPhiAfterLoop) {
+      additions_.push_back({site.module, builder.place(), DemotePhis});
+    } else if (site.name == site::kDeadContinue) {
+      additions_.push_back({site.module, builder.place(), ReachContinue});
     } else {
       for (Operand& operand : *instruction.mutable_operands()) {
         if (operand.has_id()) operand.set_id(SpelledOut(builder, operand.id()));
@@ -137,18 +217,20 @@ class Removal {
     }
     Builder builder(module);
     builder.RemoveOrphanedAnnotations();
-    for (const auto& [its_module, place] : branches_) {
-      if (its_module != number) continue;
-      Operand& condition = *place.block->mutable_instructions()->rbegin()->mutable_operands(0);
-      builder.MoveTo({place.function, place.block, LastFreePosition(*place.block)});
-      const Id opaque = OpaqueTrue(builder, 1);
-      const bool is_true = builder.OpcodeOf(condition.id()) == spv::OpConstantTrue;
-      condition.set_id(is_true ? opaque
-                               : builder.Emit(spv::OpLogicalNot, builder.BoolType(), {opaque}));
+    for (const Addition& addition : additions_) {
+      if (addition.module != number) continue;
+      builder.MoveTo(addition.place);
+      addition.add(builder);
     }
   }
 
  private:
+  struct Addition {
+    int module;
+    Place place;
+    void (*add)(Builder&);
+  };
+
   bool RemoveOperation(Builder& builder, Instruction& operation, const Site& site) {
     const Id type = operation.type();
     if (site.function == Site::kGlobals) {
@@ -176,8 +258,8 @@ class Removal {
 
   // By module and id.
   std::map<std::pair<int, Id>, Id> renamed_;
-  // These get code, which would move other sites.
-  std::vector<std::pair<int, Place>> branches_;
+  // Their code would move other sites. Those that change blocks or phis come last.
+  std::deque<Addition> additions_;
 };
 
 }  // namespace

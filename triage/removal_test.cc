@@ -32,10 +32,28 @@ TEST(Removal, LeavesNoSiteAndKeepsCasesValid) {
   }
   for (const std::string_view name :
        {site::kNullComponent, site::kNullComposite, site::kOwnContinue, site::kSharedHeader,
+        site::kDeadContinue, site::kPhiAfterLoop, site::kOneTarget, site::kPointerCopy,
         site::kBlockOrder, site::kConstantBranch, site::kControlHint})
     EXPECT_THAT(seen, testing::Contains(name));
 }
 
-}  // namespace
+TEST(Sites, TellACounterThatMovesAwayFromItsLimit) {
+  const Trigger wrapping = {{Condition::Kind::kOddity, std::string(site::kWrappingCounter)}};
+  const auto wraps = [&](const std::string& loop) {
+    Case test_case = Prepared({loop + " f[0] += 1;"}).test_case();
+    const std::string before = RunReference(test_case).outputs.SerializeAsString();
+    const bool had_site = RemoveConditions(test_case, SitesOf(test_case), wrapping);
+    EXPECT_FALSE(Holds(SitesOf(test_case), wrapping)) << loop;
+    EXPECT_EQ(WhyInvalid(test_case.modules(0), TestWorkers()), std::nullopt) << loop;
+    EXPECT_TRUE(RunReference(test_case).outputs.SerializeAsString() == before) << loop;
+    return had_site;
+  };
+  EXPECT_TRUE(wraps("for (uint k = 3; k < 9; k -= 2)"));
+  EXPECT_TRUE(wraps("for (uint k = -3; 9 < k; ++k)"));
+  EXPECT_FALSE(wraps("for (uint k = 3; k < 9; k += 2)"));
+  EXPECT_FALSE(wraps("for (int k = 9; k >= 0; k += -1)"));
+  EXPECT_FALSE(wraps("for (int k = 0; 9 > k; ++k)"));
+}
 
+}  // namespace
 }  // namespace sieve

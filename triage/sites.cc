@@ -10,6 +10,7 @@
 #include "cases/operations.h"
 #include "cases/scalars.h"
 #include "oracles/families.h"
+#include "triage/wrapping_counters.h"
 
 namespace sieve {
 namespace {
@@ -100,6 +101,7 @@ class Finder {
       const Function& function = module.functions(at_.function);
       if (function.blocks().empty()) continue;
       MarkDeciders(function);
+      wrapping_steps_ = WrappingSteps(index_, function);
       for (const Block& block : function.blocks()) {
         at_.label = block.label();
         for (at_.position = 0; at_.position < block.instructions_size(); ++at_.position)
@@ -223,6 +225,11 @@ class Finder {
       if (const std::string_view oddity = MarksOf(operand.id()).oddity; !oddity.empty())
         Add(kOddity, oddity);
     }
+    if (wrapping_steps_.contains(instruction.result())) Add(kOddity, site::kWrappingCounter);
+    if (code == spv::OpCopyObject && index_.OpcodeOf(instruction.type()) == spv::OpTypePointer) {
+      Add(kOddity, site::kPointerCopy);
+      return;
+    }
     const Names* names = NamesOf(code);
     if (const std::optional<Rank> rank = RankOf(code); rank && names != nullptr) {
       Site& site = Add(kOperation, names->own,
@@ -267,6 +274,7 @@ class Finder {
         break;
       case spv::OpBranchConditional:
         if (IsLiteral(index_.OpcodeOf(Word(instruction, 0)))) Add(kHint, site::kConstantBranch);
+        if (Word(instruction, 1) == Word(instruction, 2)) Add(kOddity, site::kOneTarget);
         break;
       case spv::OpSelectionMerge:
       case spv::OpLoopMerge:
@@ -367,7 +375,12 @@ class Finder {
           around != ControlFlow::kNone    ? "nested loops"
           : std::exchange(has_loop, true) ? "two loops"
                                           : "a loop");
-      if (flow.Predecessors(flow.MergeOf(block)).size() > 1) add(block, kShape, "a break");
+      const int merge = flow.MergeOf(block);
+      if (flow.Predecessors(merge).size() > 1) add(block, kShape, "a break");
+      if (!is_loop(merge) && function.blocks(merge).instructions(0).opcode() == spv::OpPhi)
+        add(merge, kOddity, site::kPhiAfterLoop);
+      if (flow.IsReachable(block) && !flow.IsReachable(flow.ContinueOf(block)))
+        add(block, kOddity, site::kDeadContinue);
     }
     if (!std::ranges::is_sorted(flow.StructuredOrder())) add(0, kOddity, site::kBlockOrder);
   }
@@ -378,6 +391,8 @@ class Finder {
   // By id.
   std::vector<Marks> marks_;
   Site at_ = {};
+  // Of the current function.
+  std::set<Id> wrapping_steps_;
 };
 
 }  // namespace
@@ -410,9 +425,8 @@ Trigger Widened(Trigger trigger) {
     if (condition.name != Condition::kAnyOperation || (condition.qualities & kLasting) != 0)
       condition.qualities &= kLasting;
   }
-  if (IsTelling(trigger)) {
-    std::erase_if(trigger, std::not_fn(&Condition::IsTelling));
-  } else if (std::ranges::contains(trigger, "a loop", &Condition::name)) {
+  if (IsTelling(trigger)) return TellingPart(std::move(trigger));
+  if (std::ranges::contains(trigger, "a loop", &Condition::name)) {
     std::erase_if(trigger, [](const Condition& one) {
       return one.name != "a loop" && one.name != site::kControlHint;
     });
