@@ -239,7 +239,8 @@ void AddAccess(Generator& generator, Location location) {
   const Id type = location.type;
   const Id pointer = EmitPointer(generator, location);
   const bool is_push_constant = StorageOf(builder, pointer) == spv::StorageClassPushConstant;
-  if (pointer != location.base && !is_push_constant && random.OneIn(4)) {
+  if (pointer != location.base && !is_push_constant &&
+      (builder.OpcodeOf(pointer) == spv::OpCopyObject || random.OneIn(4))) {
     generator.Offer(pointer,
                     location.is_writable ? Value::Kind::kPointer : Value::Kind::kReadOnlyPointer);
   }
@@ -318,6 +319,16 @@ void AddLocalAccess(Generator& generator) {
   } else {
     AddLocalVariable(generator, generator.DrawType());
   }
+}
+
+void AddAccessThroughInnerPointer(Generator& generator, size_t first_inside) {
+  const std::span<const Value> scope = generator.frame.scope;
+  const auto found =
+      generator.Find(scope.subspan(std::min(first_inside, scope.size())), [&](const Value& value) {
+        return value.kind >= Value::Kind::kPointer &&
+               generator.builder.OpcodeOf(value.id) != spv::OpVariable;
+      });
+  if (found) AddAccess(generator, LocationOf(generator.builder, *found));
 }
 
 void AddPrivateAccess(Generator& generator) {

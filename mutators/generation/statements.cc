@@ -81,7 +81,9 @@ void AddStatement(Generator& generator) {
     }
   };
   if (statement.nests) {
+    const size_t first_inside = generator.frame.scope.size();
     AddAcrossConstruct(generator, add);
+    if (generator.frame.is_open) AddAccessThroughInnerPointer(generator, first_inside);
   } else {
     add();
   }

@@ -42,6 +42,9 @@ void AddAcrossConstruct(Generator& generator, const std::function<void()>& add_c
 
 // memory.cc
 void AddLocalAccess(Generator& generator);
+// After a construct: uses a pointer that was made inside it, if one is still in scope. No variable
+// of a source language can carry that out. The scope had `first_inside` values before.
+void AddAccessThroughInnerPointer(Generator& generator, size_t first_inside);
 void AddPrivateAccess(Generator& generator);
 void AddBufferAccess(Generator& generator);
 // Returns the variable, which is initialised and in scope.
