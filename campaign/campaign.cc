@@ -30,11 +30,19 @@ constexpr auto kVisitEvery = 60s;
 // A thousand pages would be most of what is written to the shared folder.
 constexpr std::chrono::seconds kRestOfShardPage = 10min;
 constexpr size_t kMaxSamples = 400;
-// In cases. A GPU runs hundreds a second, while one slow compilation takes several seconds.
-constexpr uint64_t kLagOfGpus = 2048;
-constexpr uint64_t kLagOfHazards = 256;
-// The diagnosis of a GPU driver's crash restarts it a hundred times, in up to a minute.
-constexpr uint64_t kHazardLagPerLag = 8;
+
+// In cases, of which a GPU runs two hundred a second. Each lets the other jobs go on during a slow
+// step.
+struct Lags {
+  // A case that hangs.
+  uint64_t corpus = 0;
+  // A diagnosis. That of a crash restarts the driver a hundred times, and it pays to wait for the
+  // first few: until they are steered round, their restarts hold up all others.
+  uint64_t hazards = 256;
+  // That of a hang, by which its place among the faults is put back.
+  uint64_t hangs = 0;
+};
+constexpr Lags kLagsOfGpus = {.corpus = 8192, .hazards = 4096, .hangs = 32'768};
 
 double Since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -43,8 +51,8 @@ double Since(Clock::time_point start) {
 class Campaign {
  public:
   Campaign(const CampaignOptions& options, CampaignFolder folder, Summary earlier,
-           std::vector<Profile> profiles, std::set<std::string> seed_files, Schedule& schedule,
-           FindingStore& findings)
+           std::vector<Profile> profiles, std::set<std::string> seed_files, Lags lags,
+           Schedule& schedule, FindingStore& findings)
       : options_(options),
         folder_(std::move(folder)),
         earlier_(std::move(earlier)),
@@ -54,7 +62,7 @@ class Campaign {
         end_(options.seconds
                  ? start_ + std::chrono::duration_cast<Clock::duration>(*options.seconds * 1s)
                  : Clock::time_point::max()),
-        examiner_(findings_, waiting_, ExaminerOptionsFor(std::move(seed_files))),
+        examiner_(findings_, waiting_, ExaminerOptionsFor(std::move(seed_files), lags)),
         steered_(earlier_.steered),
         targets_(options.targets),
         time_(earlier_.time),
@@ -98,9 +106,10 @@ class Campaign {
   }
 
  private:
-  ExaminerOptions ExaminerOptionsFor(std::set<std::string> seed_files) {
+  ExaminerOptions ExaminerOptionsFor(std::set<std::string> seed_files, Lags lags) {
     return {.first_case = earlier_.cases,
-            .least_lag = std::max(kLagOfHazards, kHazardLagPerLag * schedule_.least_lag()),
+            .least_lag = lags.hazards,
+            .delay_of_hangs = lags.hangs,
             .seed_files = std::move(seed_files),
             .reducing = {.deadline = options_.seconds ? end_ + kGrace : end_,
                          .should_stop = options_.should_stop},
@@ -281,12 +290,12 @@ class Campaign {
 Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
   std::optional<Workers> workers(options.workers);
   std::vector<Profile> profiles;
-  uint64_t least_lag = 0;
+  Lags lags;
   for (const NamedTarget& named : options.targets) {
     Result<Profile> profile = ProfileFor(named.target, *workers);
     if (!profile) return Error(profile.error());
     const Stage& last = named.target.stages.back();
-    if (IsDriver(last) && !DescribeDevice(last, *workers)->is_software()) least_lag = kLagOfGpus;
+    if (IsDriver(last) && !DescribeDevice(last, *workers)->is_software()) lags = kLagsOfGpus;
     Vouch(named.name);
     profile->instructions = options.instructions;
     profile->program_percent =
@@ -324,8 +333,9 @@ Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
   const std::set<std::string> seed_files =
       options.seed_paths.empty() ? std::set<std::string>() : PathsOf(*seeds);
   Schedule schedule(*std::move(seeds), seed_files, *std::move(store), earlier,
-                    options.cases.value_or(UINT64_MAX), least_lag);
-  return Campaign(options, folder, earlier, std::move(profiles), seed_files, schedule, findings)
+                    options.cases.value_or(UINT64_MAX), lags.corpus);
+  return Campaign(options, folder, earlier, std::move(profiles), seed_files, lags, schedule,
+                  findings)
       .Run();
 }
 

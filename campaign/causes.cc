@@ -121,8 +121,10 @@ Hazards Causes::HazardsAfter(uint64_t cases) const {
     const Sample& sample = samples_[id];
     const Fingerprint& fingerprint = sample.fingerprint;
     const Cause& cause = causes_[sample.cause];
-    // One hang costs as much as thousands of cases.
-    const uint64_t count = fingerprint.verdict == Verdict::kHang ? 1000 * cause.count : cause.count;
+    // One of these costs as much as thousands of cases.
+    const bool is_costly =
+        fingerprint.verdict == Verdict::kHang || fingerprint.cause == kLostDevice;
+    const uint64_t count = is_costly ? 1000 * cause.count : cause.count;
     if (fingerprint.trigger.empty() || count < allowed) continue;
     const uint64_t excess = std::min(16 * count / allowed, 16 * kRarestLetThrough);
     hazards.push_back({

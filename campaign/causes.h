@@ -15,6 +15,10 @@
 
 namespace sieve {
 
+// The cause of each lost device. One stalls every job on that GPU for seconds, so a campaign does
+// not reduce such a case.
+inline constexpr std::string_view kLostDevice = "the device was lost";
+
 // What trying the known triggers on a failure has shown.
 struct Attribution {
   // The failure's fingerprint, without needs or a trigger.

@@ -7,6 +7,7 @@
 #include "targets/process/process.h"
 #include "triage/evidence.h"
 #include "triage/isolate.h"
+#include "triage/probe.h"
 
 namespace sieve {
 namespace {
@@ -17,14 +18,10 @@ constexpr uint32_t kReruns = 3;
 constexpr uint64_t kMostRuns = 3000;
 constexpr uint64_t kCommonCount = 6;
 // Only for a target that is far slower than any that we know.
-constexpr auto kLongestDiagnosis = std::chrono::minutes(2);
+constexpr auto kLongestDiagnosis = std::chrono::minutes(5);
 
 constexpr uint64_t kLongestLag = 65'536;
 constexpr uint64_t kCasesPerSnapshot = 128;
-
-// Each loss stalls every job on that GPU for seconds, so a campaign neither reduces such a case nor
-// tells one from another.
-constexpr std::string_view kLostDevice = "the device was lost";
 
 Fingerprint LookOf(const Fault& fault, Workers& workers) {
   Fingerprint look = FingerprintOf(fault, workers);
@@ -32,10 +29,18 @@ Fingerprint LookOf(const Fault& fault, Workers& workers) {
   return look;
 }
 
-Diagnosis ConfirmLoss(Fault fault, Workers& workers) {
-  fault.is_confirmed = FailsAlike(Judge(fault.test_case, fault.target, workers), fault);
-  Fingerprint look = LookOf(fault, workers);
-  return {std::move(fault), std::move(look), kMostRuns, /*is_finished=*/false};
+Diagnosis DiagnoseLoss(Fault fault, Workers& workers) {
+  Fingerprint fingerprint = LookOf(fault, workers);
+  if (Experiment experiment(fault, workers); experiment.IsPossible()) {
+    const std::optional<Trigger> trigger = FindTriggerSparingly(experiment);
+    fault.is_confirmed = trigger.has_value();
+    fingerprint.trigger = trigger.value_or(Trigger());
+  } else {
+    fault.is_confirmed = FailsAlike(Judge(fault.test_case, fault.target, workers), fault);
+  }
+  const bool has_trigger = !fingerprint.trigger.empty();
+  if (has_trigger) fingerprint.version = 2;
+  return {std::move(fault), std::move(fingerprint), kMostRuns, /*is_finished=*/has_trigger};
 }
 
 // A slow moment is not a hang, and another process can cost a GPU's users their device.
@@ -74,7 +79,8 @@ void Examiner::Learn(std::span<const Finding> findings, bool still_fail) {
 Result<> Examiner::Add(uint64_t index, std::string target, Fault fault) {
   if (Result<> added = waiting_.Add(fault); !added) return added;
   const Lock lock(mutex_);
-  inquiries_.emplace(index, Inquiry{std::move(target), std::move(fault)});
+  const uint64_t delay = fault.judgement.verdict == Verdict::kHang ? options_.delay_of_hangs : 0;
+  inquiries_.emplace(index + delay, Inquiry{index, std::move(target), std::move(fault)});
   return {};
 }
 
@@ -158,7 +164,7 @@ Result<> Examiner::WorkUntil(const std::function<bool()>& is_done, Workers& work
 
 bool Examiner::IsWorthDiagnosis(Inquiries::const_iterator at) const {
   const Attribution& attribution = at->second.attribution;
-  const uint64_t cases = at->first - options_.first_case;
+  const uint64_t cases = at->second.index - options_.first_case;
   if (!causes_.IsWorthDiagnosis(attribution, cases, 0)) return false;
   const size_t under_way = std::count_if(inquiries_.begin(), at, [&](const auto& earlier) {
     return earlier.second.diagnoses && LookAlike(earlier.second.attribution.look, attribution.look);
@@ -238,14 +244,14 @@ void Examiner::Diagnose(Inquiry& inquiry, Lock& lock, Workers& workers) const {
   bounded.deadline = std::min(bounded.deadline, Clock::now() + kLongestDiagnosis);
   std::vector<Diagnosis> diagnoses =
       inquiry.fault->lost_device
-          ? std::vector{ConfirmLoss(*inquiry.fault, workers)}
+          ? std::vector{DiagnoseLoss(*inquiry.fault, workers)}
           : sieve::Diagnose(*inquiry.fault, {&workers, 1}, bounded, kMostRuns);
   lock.lock();
   inquiry.diagnoses = std::move(diagnoses);
 }
 
 Result<> Examiner::Settle(Inquiries::iterator at, Lock& lock, Workers& workers) {
-  const uint64_t index = at->first;
+  const uint64_t index = at->second.index;
   const bool is_worth = IsWorthDiagnosis(at);
   const Inquiry inquiry = std::move(inquiries_.extract(at).mapped());
   std::optional<std::string> signature = causes_.Guess(inquiry.attribution);
@@ -329,7 +335,7 @@ Result<> Examiner::File(const Inquiry& inquiry, const Diagnosis& diagnosis,
     finding.reruns = finding.failed_reruns = 1;
     finding.caveat = "`spirv-sieve triage` reduces this case, which stalls the GPU's other users.";
   } else if (!diagnosis.is_finished) {
-    finding.caveat = "The campaign ended before this case was fully reduced.";
+    finding.caveat = "The campaign had no time to reduce this case fully.";
   }
   if (WasChance(diagnosis.reduced)) finding.unproven = "The stage may only be slow.";
   finding.seconds = options_.seconds();

@@ -23,6 +23,9 @@ struct ExaminerOptions {
   // Hazards lag behind by at least so many cases, and by more as the campaign goes on, so that the
   // jobs seldom wait for a diagnosis.
   uint64_t least_lag = 0;
+  // A hang is settled as if it had come so many cases later, so that the faults after it need not
+  // wait for its diagnosis.
+  uint64_t delay_of_hangs = 0;
   // A finding that descends from one of these names it.
   std::set<std::string> seed_files;
   // Its deadline and should_stop count.
@@ -63,6 +66,7 @@ class Examiner {
 
  private:
   struct Inquiry {
+    uint64_t index;
     std::string target;
     Fault original;
     // Isolated, and without the known triggers that it has proved not to need.
@@ -74,7 +78,7 @@ class Examiner {
     std::optional<std::vector<Diagnosis>> diagnoses;
     bool is_busy = false;
   };
-  // By case, then in order of arrival.
+  // By case and any delay, then in order of arrival.
   using Inquiries = std::multimap<uint64_t, Inquiry>;
   using Lock = std::unique_lock<std::mutex>;
 

@@ -37,7 +37,8 @@ Schedule::Schedule(std::vector<std::shared_ptr<const Case>> seeds, std::set<std:
 
 uint64_t Schedule::EpochsBehind(uint64_t index) const {
   const uint64_t age = (index / kEpoch) - first_epoch_;
-  return first_epoch_ + age - std::min({age, 1 + (age / 3) + (least_lag_ / kEpoch), kLongestLag});
+  return first_epoch_ + age -
+         std::min(age, std::min(1 + (age / 3), kLongestLag) + (least_lag_ / kEpoch));
 }
 
 std::optional<Assignment> Schedule::Take() {

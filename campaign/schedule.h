@@ -43,12 +43,10 @@ struct Feedback {
 class Schedule {
  public:
   // Goes on after the summary's cases, up to `end`. Most cases descend from the seeds if those are
-  // the user's, whose files `seed_files` then names.
+  // the user's, whose files `seed_files` then names. A snapshot lags by `least_lag` cases beyond
+  // the usual.
   Schedule(std::vector<std::shared_ptr<const Case>> seeds, std::set<std::string> seed_files,
            CorpusStore store, Summary summary, uint64_t end, uint64_t least_lag);
-
-  // The cases by which a snapshot lags, beyond the usual.
-  uint64_t least_lag() const { return least_lag_; }
 
   // Waits until the next case's snapshot exists. Gives nothing at the end, or after Stop.
   std::optional<Assignment> Take();

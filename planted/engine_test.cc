@@ -95,6 +95,16 @@ TEST_P(Engine, BlamesTheDriverAndNotTheCompilerBeforeIt) {
               Each(Field(&Finding::caveat, fault == "flaky" ? "The failure is flaky." : "")));
 }
 
+TEST(Planted, ALostDeviceIsSteeredRoundWithoutBeingReduced) {
+  const std::vector<Finding> early = Fuzz("planted-driver:lost", 500);
+  const std::vector<Finding> late = Fuzz("planted-driver:lost", 2500);
+  ASSERT_EQ(early.size(), 1);
+  ASSERT_EQ(late.size(), 1);
+  EXPECT_THAT(late[0].signature, testing::EndsWith("crash: the device was lost"));
+  EXPECT_EQ(TriggerTitle(late[0].fingerprint.trigger), "RelaxedPrecision");
+  EXPECT_LT(late[0].count, 2 * early[0].count);
+}
+
 TEST(Planted, ToolsWithoutAFaultGiveNoFinding) {
   EXPECT_THAT(Fuzz("planted --harmless | planted-driver:harmless", 100), testing::IsEmpty());
 }

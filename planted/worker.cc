@@ -22,7 +22,7 @@ namespace sieve {
 namespace {
 
 constexpr auto kFaults = std::to_array<std::string_view>(
-    {"harmless", "wrong-value", "dropped-barrier", "crash", "hang", "flaky"});
+    {"harmless", "wrong-value", "dropped-barrier", "crash", "hang", "flaky", "lost"});
 
 bool Has(const Module& module, uint32_t opcode) {
   bool has = false;
@@ -37,6 +37,12 @@ bool StoresNull(const Module& module) {
     stores |= one.opcode() == spv::OpStore && index.OpcodeOf(Word(one, 1)) == spv::OpConstantNull;
   });
   return stores;
+}
+
+bool HasRelaxedPrecision(const Module& module) {
+  return std::ranges::any_of(module.preamble(), [](const Instruction& one) {
+    return one.opcode() == spv::OpDecorate && Word(one, 1) == spv::DecorationRelaxedPrecision;
+  });
 }
 
 void Replace(Module& module, uint32_t from, uint32_t to) {
@@ -97,10 +103,18 @@ Response Drive(std::string_view drivers, const Request& request) {
       device.set_name(std::string(fault));
       device.set_driver(std::string(fault));
       device.set_has_scalar_layout(true);
+      // A campaign on a GPU starts to steer only after thousands of cases.
+      device.set_is_software(fault == "lost");
     }
     return response;
   }
   Case test_case = request.test_case();
+  if (kFaults[request.device()] == "lost" &&
+      std::ranges::any_of(test_case.modules(), HasRelaxedPrecision)) {
+    *response.mutable_result() = MakeResult(StageResult::CRASHED, "the device was lost");
+    response.mutable_result()->set_lost_device(true);
+    return response;
+  }
   for (Module& module : *test_case.mutable_modules()) Plant(kFaults[request.device()], module);
   const Expected expected = RunReference(test_case);
   if (!expected.finished)
