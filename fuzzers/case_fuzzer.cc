@@ -6,10 +6,12 @@
 #include "cases/builder_parts.h"
 #include "cases/case.h"
 #include "cases/text.h"
+#include "fuzzers/held_triggers.h"
 #include "fuzzers/shrink_step.h"
 #include "judge/choose.h"
 #include "judge/judge.h"
 #include "mutators/features.h"
+#include "programs/make_program.h"
 #include "triage/isolate.h"
 
 namespace sieve {
@@ -19,6 +21,21 @@ namespace {
 constexpr uint64_t kMostSteps = 400'000;
 constexpr size_t kMostRemembered = 1 << 16;
 constexpr int kMostFlags = 24;
+
+// A run's time grows with its case, so the larger sizes come more seldom. Zero is any size that a
+// campaign draws.
+uint32_t DrawInstructions(Random& random) {
+  for (const uint32_t instructions : {50, 100, 200}) {
+    if (!random.OneIn(3)) return instructions;
+  }
+  return 0;
+}
+
+// libFuzzer offers a large input as often as a small one. This gives each the same time.
+bool IsWorthMutating(std::string_view input, Random& random) {
+  constexpr size_t kSmallBytes = 2000;
+  return input.size() <= kSmallBytes || random.Below(input.size()) < kSmallBytes;
+}
 
 // Nothing is compiled from source here, so that an input means the same to every build.
 std::optional<Case> Decode(std::string_view input) {
@@ -54,6 +71,10 @@ Result<> CaseFuzzer::CheckTarget() {
   return result.status() == StageResult::MISUSED ? Error(result.message()) : Result<>();
 }
 
+void CaseFuzzer::Avoid(const Trigger& trigger) {
+  if (IsTelling(trigger) && !std::ranges::contains(avoided_, trigger)) avoided_.push_back(trigger);
+}
+
 // An input chooses flags, but never a program, a device or another tool.
 std::optional<Target> CaseFuzzer::NamedTarget(const Case& test_case) const {
   const Stage& own = default_target_.stages[0];
@@ -78,11 +99,11 @@ Target CaseFuzzer::TargetOf(const Case& test_case) const {
   return named && !named->stages[0].flags().empty() ? *std::move(named) : default_target_;
 }
 
-CaseFuzzer::Tested CaseFuzzer::Test(std::string_view input) {
+CaseFuzzer::Tested CaseFuzzer::Test(std::string_view input, const FaultFilter& is_known) {
   if (validity_.size() >= kMostRemembered) validity_.clear();
   if (std::optional<Subject> last = std::exchange(last_subject_, std::nullopt);
       last && input == last_bytes_) {
-    Tested tested = TestOn(*last, TargetOf(last->test_case()));
+    Tested tested = TestOn(*last, TargetOf(last->test_case()), is_known);
     // A fault of the mutators must not become a finding.
     if (!tested.finding || IsValid(last->test_case())) {
       validity_[HashOf(input)] = true;
@@ -94,7 +115,7 @@ CaseFuzzer::Tested CaseFuzzer::Test(std::string_view input) {
   const Target target = TargetOf(*test_case);
   Subject subject = Subject::Prepare(*std::move(test_case), workers_);
   validity_[HashOf(input)] = !subject.obstacle();
-  return TestOn(subject, target);
+  return TestOn(subject, target, is_known);
 }
 
 CaseFuzzer::Tested CaseFuzzer::Replay(Case test_case) {
@@ -104,11 +125,13 @@ CaseFuzzer::Tested CaseFuzzer::Replay(Case test_case) {
   return TestOn(subject, *target);
 }
 
-CaseFuzzer::Tested CaseFuzzer::TestOn(Subject& subject, const Target& target) {
+CaseFuzzer::Tested CaseFuzzer::TestOn(Subject& subject, const Target& target,
+                                      const FaultFilter& is_known) {
   subject.set_step_limit(kMostSteps);
   Trial trial = Judge(subject, target, workers_);
   // A suspect is no reason to stop a fuzzer.
   if (IsFinding(trial.verdict)) {
+    if (is_known && is_known(*trial.fault)) return {};
     Fault isolated = Isolate(*std::move(trial.fault), workers_);
     return {.finding = FuzzerFinding{SignatureOf(FingerprintOf(isolated, workers_)),
                                      isolated.judgement.detail, TargetText(target)},
@@ -160,12 +183,17 @@ Target CaseFuzzer::VaryTarget(Target target, Random& random) {
 
 std::string CaseFuzzer::Finish(MadeCase mutant, const Target& target, size_t limit,
                                Random& random) {
+  if (!avoided_.empty() &&
+      std::ranges::any_of(avoided_,
+                          std::bind_front(&HeldTriggers::Contains, HeldTriggers(mutant.made))))
+    return "";
   if (plan_.vary != nullptr) plan_.vary(mutant.made, random);
   mutant.made.set_target(TargetText(target));
   last_subject_.reset();
   last_bytes_ = mutant.made.SerializeAsString();
   if (last_bytes_.size() > limit) return "";
-  if (plan_.vary == nullptr && !mutant.made.modules(0).has_source()) {
+  if (plan_.vary == nullptr &&
+      (!mutant.made.modules(0).has_source() || programs::HasProgram(mutant.made))) {
     last_subject_.emplace(std::move(mutant.made));
     if (mutant.expected.finished && mutant.expected.IsConclusive())
       last_subject_->Remember(plan_.profile.reference, std::move(mutant.expected));
@@ -176,7 +204,7 @@ std::string CaseFuzzer::Finish(MadeCase mutant, const Target& target, size_t lim
 std::string CaseFuzzer::Generate(size_t limit, Random& random) {
   const Target target = VaryTarget(default_target_, random);
   Profile profile = plan_.profile;
-  for (const uint32_t instructions : {0, 100, 20, 20}) {
+  for (const uint32_t instructions : {DrawInstructions(random), 50U, 20U, 20U}) {
     profile.instructions = instructions;
     std::string made = Finish(MakeCase(random, profile, {}), target, limit, random);
     if (!made.empty()) return made;
@@ -186,6 +214,9 @@ std::string CaseFuzzer::Generate(size_t limit, Random& random) {
 
 std::string CaseFuzzer::Mutate(std::string_view input, size_t limit, uint64_t seed) {
   Random random(seed);
+  // A fresh case draws a new swarm, which no chain of mutations would reach.
+  if (input.size() <= limit && (random.OneIn(3) || !IsWorthMutating(input, random)))
+    return Generate(limit, random);
   std::optional<Case> test_case = DecodeValid(input);
   if (input.size() > limit) {
     if (!test_case) return "";
@@ -194,8 +225,7 @@ std::string CaseFuzzer::Mutate(std::string_view input, size_t limit, uint64_t se
                                     [&](const Case& one) { return IsValid(one); });
     return smaller.ByteSizeLong() <= limit ? smaller.SerializeAsString() : "";
   }
-  // A fresh case draws a new swarm, which no chain of mutations would reach.
-  if (!test_case || random.OneIn(3)) return Generate(limit, random);
+  if (!test_case) return Generate(limit, random);
   const Target target = TargetOf(*test_case);
   if (random.OneIn(3)) {
     std::string retargeted = Finish({*test_case}, VaryTarget(target, random), limit, random);
@@ -211,7 +241,8 @@ std::string CaseFuzzer::CrossOver(std::string_view input, std::string_view other
                                   uint64_t seed) {
   Random random(seed);
   // libFuzzer crosses half the time, which would starve the other mutators.
-  if (input.size() > limit || !random.OneIn(3)) return Mutate(input, limit, random.Bits());
+  if (input.size() > limit || !random.OneIn(3) || !IsWorthMutating(input, random))
+    return Mutate(input, limit, random.Bits());
   const std::optional<Case> test_case = DecodeValid(input);
   std::optional<Case> second = DecodeValid(other);
   if (!test_case || !second) return Mutate(input, limit, random.Bits());

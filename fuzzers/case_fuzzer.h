@@ -3,6 +3,7 @@
 #ifndef FUZZERS_CASE_FUZZER_H_
 #define FUZZERS_CASE_FUZZER_H_
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include "fuzzers/findings.h"
 #include "judge/subject.h"
 #include "mutators/make_case.h"
+#include "oracles/trigger.h"
 
 namespace sieve {
 
@@ -21,7 +23,8 @@ struct FuzzerPlan {
   std::string target;
   // Whether inputs may run no passes but that target's.
   bool keeps_to_passes = false;
-  // These must answer in this process.
+  // These must answer in this process. A call that passes their compiler_seconds is cut short
+  // wherever it is, so that must leave time for what a library sets up under a lock.
   WorkerOptions workers;
   Profile profile;
   // May change a valid mutant further, and need not leave it valid.
@@ -47,16 +50,21 @@ class CaseFuzzer {
     // As FeaturesOf gives them.
     std::vector<uint64_t> features;
   };
-  Tested Test(std::string_view input);
+  // A fault that `is_known` accepts is not isolated, and gives no finding.
+  using FaultFilter = std::function<bool(const Fault&)>;
+  Tested Test(std::string_view input, const FaultFilter& is_known = {});
   // Tests a case with whatever flags it names, if they are for the plan's tool.
   Tested Replay(Case test_case);
 
-  // These take any bytes, and depend only on their arguments. The result is a case of at most
-  // `limit` bytes, or else empty. An input that is itself longer is shrunk and not changed
-  // otherwise.
+  // These take any bytes, and depend only on their arguments and on what is avoided. The result is
+  // a case of at most `limit` bytes, or else empty. An input that is itself longer is shrunk and
+  // not changed otherwise.
   std::string Mutate(std::string_view input, size_t limit, uint64_t seed);
   std::string CrossOver(std::string_view input, std::string_view other, size_t limit,
                         uint64_t seed);
+
+  // No later mutant holds the trigger, if it has an operation or an oddity.
+  void Avoid(const Trigger& trigger);
 
   // Says so if the plan's target has flags that its tool does not take.
   Result<> CheckTarget();
@@ -68,7 +76,7 @@ class CaseFuzzer {
   std::optional<Target> NamedTarget(const Case& test_case) const;
   Target TargetOf(const Case& test_case) const;
   void DropOtherPasses(Stage& stage) const;
-  Tested TestOn(Subject& subject, const Target& target);
+  Tested TestOn(Subject& subject, const Target& target, const FaultFilter& is_known = {});
   bool IsValid(const Case& test_case);
   std::optional<Case> DecodeValid(std::string_view input);
   std::string Generate(size_t limit, Random& random);
@@ -79,6 +87,7 @@ class CaseFuzzer {
   bool is_target_fixed_;
   Target default_target_;
   Workers workers_;
+  std::vector<Trigger> avoided_;
   // The last mutant, which libFuzzer tests next. It is valid, and the reference has run it.
   std::string last_bytes_;
   std::optional<Subject> last_subject_;

@@ -14,6 +14,7 @@
 #include "targets/compilers/libraries.h"
 #include "targets/diagnosis.h"
 #include "targets/flags.h"
+#include "triage/sites.h"
 
 namespace sieve {
 namespace {
@@ -32,7 +33,8 @@ std::set<uint32_t> spoiled = {spv::OpIAdd};
 [[gnu::noinline]] void WriteNothing(volatile int* nothing) { *nothing = 1; }
 
 // A spirv-opt whose passes do nothing, but for --ccp, which turns some operations into
-// subtractions, and --strip-debug, which crashes on a switch and elsewhere on a loop.
+// subtractions, --strip-debug, which crashes on a switch and elsewhere on a loop, and
+// --strip-nonsemantic, which never ends on a loop.
 Response AnswerWithPlantedFault(const Request& request) {
   if (request.stage().tool() != "spirv-opt" || request.pass_names())
     return AnswerWithLibraries(request);
@@ -41,6 +43,10 @@ Response AnswerWithPlantedFault(const Request& request) {
   ForEachInstruction(module, [&](Instruction& instruction) {
     if (spoiled.contains(instruction.opcode()) && HasFlag(request.stage(), "--ccp"))
       instruction.set_opcode(spv::OpISub);
+    if (instruction.opcode() == spv::OpLoopMerge &&
+        HasFlag(request.stage(), "--strip-nonsemantic")) {
+      for (volatile size_t size = 100; size != 0;) size = std::string(size, ' ').size();
+    }
     if (!HasFlag(request.stage(), "--strip-debug")) return;
     if (instruction.opcode() == spv::OpSwitch) ReadNothing(nullptr);
     if (instruction.opcode() == spv::OpLoopMerge) WriteNothing(nullptr);
@@ -212,6 +218,70 @@ TEST(KnownFaults, TellTheWrongResultsOfOnePassApartAndLapse) {
   spoiled = {spv::OpIAdd};
 }
 
+TEST(KnownFaults, AreKnownAtSightOnlyWithTheirPassAndTrigger) {
+  CaseFuzzer fuzzer = Planted();
+  std::vector<Case> reproducers;
+  spoiled = {spv::OpBitwiseXor};
+  KnownFaults known(fuzzer);
+  ASSERT_EQ(NewFaults(fuzzer, known, "--ccp", reproducers).size(), 1);
+  spoiled = {spv::OpBitwiseXor, spv::OpBitwiseOr};
+  std::set<bool> seen;
+  for (int seed = 0; seed < 300; ++seed) {
+    const std::string input = WithTarget(fuzzer.Mutate("", kLimit, seed), "spirv-opt -O");
+    bool has_xor = false;
+    ForEachInstruction(Parsed(input).modules(0), [&](const Instruction& instruction) {
+      has_xor |= instruction.opcode() == spv::OpBitwiseXor;
+    });
+    const auto look = [&](Fault fault) {
+      seen.insert(has_xor);
+      fault.blamed = OptimizerStage({"-O"});
+      EXPECT_EQ(known.FindAtSight(fault, /*is_hurried=*/false).has_value(), has_xor) << seed;
+      fault.blamed = OptimizerStage({"--vector-dce"});
+      EXPECT_EQ(known.FindAtSight(fault, /*is_hurried=*/true), std::nullopt);
+      return true;
+    };
+    EXPECT_FALSE(fuzzer
+                     .Test(WithTarget(input, "spirv-opt --ccp"),
+                           [&](const Fault& fault) { return !fault.cause.empty() || look(fault); })
+                     .finding);
+  }
+  EXPECT_EQ(seen.size(), 2);
+  spoiled = {spv::OpIAdd};
+}
+
+TEST(KnownFaults, MuteAHangOfTheirPass) {
+  CaseFuzzer fuzzer(
+      {.target = "spirv-opt -O",
+       .workers = Guarded({.compiler_seconds = 0.2, .compilers = AnswerWithPlantedFault})});
+  std::vector<std::string> hanging;
+  for (int seed = 0; seed < 100 && hanging.size() < 2; ++seed) {
+    std::string input =
+        WithTarget(fuzzer.Mutate("", kLimit, seed), "spirv-opt --strip-nonsemantic");
+    if (const auto finding = fuzzer.Test(input).finding) {
+      EXPECT_EQ(finding->signature, "spirv-opt --strip-nonsemantic: hang");
+      hanging.push_back(std::move(input));
+    }
+  }
+  ASSERT_EQ(hanging.size(), 2);
+  KnownFaults known(fuzzer);
+  EXPECT_EQ(known.Identify(Parsed(hanging[0]), fuzzer.Test(hanging[0])).name, std::nullopt);
+  known.Add("shipped", Parsed(hanging[1]));
+  EXPECT_EQ(known.Identify(Parsed(hanging[0]), fuzzer.Test(hanging[0])).name, "shipped");
+}
+
+TEST(CaseFuzzer, MakesNoMutantWithATriggerToAvoid) {
+  const Trigger addition = {{Condition::Kind::kOperation, "OpIAdd"}};
+  const auto count_holders = [&](CaseFuzzer& fuzzer) {
+    return std::ranges::count_if(std::views::iota(0, 40), [&](int seed) {
+      return Holds(SitesOf(Parsed(fuzzer.Mutate("", kLimit, seed))), addition);
+    });
+  };
+  CaseFuzzer fuzzer = Planted();
+  EXPECT_GT(count_holders(fuzzer), 0);
+  fuzzer.Avoid(addition);
+  EXPECT_EQ(count_holders(fuzzer), 0);
+}
+
 TEST(KnownFaults, MuteAFaultOfFoldingInEveryPassThatFolds) {
   CaseFuzzer fuzzer({.target = "spirv-opt -O", .workers = {.compilers = AnswerWithLibraries}});
   const Case reproducer = ReadCase("fuzzers/testdata/folded-minimum.textproto").value();
@@ -257,7 +327,7 @@ TEST(KnownFaults, TellCrashesApartByTheirPlace) {
   ASSERT_FALSE(reproducers.empty());
   EXPECT_DEATH(
       {
-        LiftCrashGuard();
+        const Unguarded unguarded;
         fuzzer.Replay(reproducers[0]);
       },
       "");

@@ -1,6 +1,10 @@
 #include "fuzzers/crash_guard.h"
 
+#include <dlfcn.h>
 #include <execinfo.h>
+#include <gnu/libc-version.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <ucontext.h>
 
 #include <algorithm>
@@ -25,10 +29,19 @@ constexpr std::array kSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT};
 constexpr int kFramesOfPlace = 2;
 // Those of the C and C++ libraries, from a failed check to the signal.
 constexpr int kFramesOfAbort = 5;
+constexpr int kTicksPerSecond = 100;
+// What an abandoned call holds is lost, so one that keeps growing is ended early.
+constexpr int64_t kMostGrowthKibibytes = 256 << 10;
+// OSS-Fuzz allows 2,560 MB.
+constexpr int64_t kMostKibibytes = 2048 << 10;
 
 Response (*unguarded)(const Request&) = nullptr;
 bool is_lifted = false;
-bool is_in_call = false;
+double seconds_of_call = 0;
+thread_local bool is_in_call = false;
+volatile std::sig_atomic_t is_overdue = 0;
+int ticks = 0;
+int64_t peak_before_call = 0;
 uint64_t abandoned_calls = 0;
 volatile std::sig_atomic_t has_called_since_alarm = 0;
 struct sigaction their_alarm = {};
@@ -48,9 +61,45 @@ uint64_t crash_place = 0;
   siglongjmp(before_call, signal);
 }
 
+void* InstructionOf(void* context) {
+  return std::bit_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
+}
+
 void OnSignal(int signal, siginfo_t* /*information*/, void* context) {
-  Abandon(signal,
-          std::bit_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]));
+  Abandon(signal, InstructionOf(context));
+}
+
+int64_t PeakKibibytes() {
+  rusage used = {};
+  getrusage(RUSAGE_SELF, &used);
+  return used.ru_maxrss;
+}
+
+void AbandonIfOverdue() {
+  if (is_overdue != 0 && is_in_call) siglongjmp(before_call, SIGVTALRM);
+}
+
+const void* LibraryOf(const void* address) {
+  Dl_info place = {};
+  dladdr(address, &place);
+  return place.dli_fbase;
+}
+
+// An allocator must not be left while it holds a lock. A sanitizer's has hooks, which end the call
+// before the next tick if it allocates at all. Any other is in the C library.
+void OnTick(int /*signal*/, siginfo_t* /*information*/, void* context) {
+  if (LibraryOf(InstructionOf(context)) != LibraryOf(gnu_get_libc_version())) AbandonIfOverdue();
+  if (++ticks > seconds_of_call * kTicksPerSecond ||
+      PeakKibibytes() - peak_before_call > kMostGrowthKibibytes)
+    is_overdue = 1;
+}
+
+void SetTicking(bool ticks_now) {
+  const timeval tick = {.tv_usec = ticks_now ? 1'000'000 / kTicksPerSecond : 0};
+  const itimerval timer = {tick, tick};
+  is_overdue = ticks = 0;
+  peak_before_call = PeakKibibytes();
+  setitimer(ITIMER_VIRTUAL, &timer, nullptr);
 }
 
 // Stands in for the handlers of libFuzzer and the sanitizer while it lives.
@@ -61,11 +110,13 @@ class Handlers {
     ours.sa_sigaction = OnSignal;
     ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
     for (size_t at = 0; at < kSignals.size(); ++at) sigaction(kSignals[at], &ours, &theirs_[at]);
+    SetTicking(true);
     is_in_call = true;
   }
   Handlers(const Handlers&) = delete;
   ~Handlers() {
     is_in_call = false;
+    SetTicking(false);
     for (size_t at = 0; at < kSignals.size(); ++at) sigaction(kSignals[at], &theirs_[at], nullptr);
   }
 
@@ -85,7 +136,12 @@ Response AnswerGuarded(const Request& request) {
   const Handlers handlers;
   Response crashed;
   if (const int signal = sigsetjmp(before_call, /*savemask=*/1); signal != 0) {
+    is_in_call = false;
     ++abandoned_calls;
+    if (signal == SIGVTALRM) {
+      *crashed.mutable_result() = MakeResult(StageResult::HUNG, "it takes too much time or memory");
+      return crashed;
+    }
     *crashed.mutable_result() = MakeResult(StageResult::CRASHED, strsignal(signal));
     crashed.mutable_result()->add_frames(Format("place {:x}", crash_place));
     return crashed;
@@ -93,6 +149,7 @@ Response AnswerGuarded(const Request& request) {
   try {
     return unguarded(request);
   } catch (const std::exception& thrown) {
+    is_in_call = false;
     *crashed.mutable_result() = DiagnoseCrash("Aborted", Format("what(): {}", thrown.what()));
     return crashed;
   }
@@ -104,13 +161,20 @@ WorkerOptions Guarded(WorkerOptions options) {
   // The first call loads the unwinder, which a handler must not do.
   void* frame = nullptr;
   backtrace(&frame, 1);
+  struct sigaction ticking = {};
+  ticking.sa_sigaction = OnTick;
+  ticking.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  sigaction(SIGVTALRM, &ticking, nullptr);
+  seconds_of_call = options.compiler_seconds;
   unguarded = std::exchange(options.compilers, AnswerGuarded);
   return options;
 }
 
-void LiftCrashGuard() { is_lifted = true; }
+Unguarded::Unguarded() { is_lifted = true; }
 
-uint64_t AbandonedCalls() { return abandoned_calls; }
+Unguarded::~Unguarded() { is_lifted = false; }
+
+bool HasLostTooMuchMemory() { return abandoned_calls != 0 && PeakKibibytes() > kMostKibibytes; }
 
 ExtraTime::ExtraTime() {
   struct sigaction ours = {};
@@ -125,6 +189,11 @@ ExtraTime::~ExtraTime() { sigaction(SIGALRM, &their_alarm, nullptr); }
 
 // LeakSanitizer asks this, and would blame the compiler for what an abandoned call held.
 extern "C" int __lsan_is_turned_off() { return abandoned_calls != 0 ? 1 : 0; }
+
+extern "C" void __sanitizer_malloc_hook(const volatile void* /*block*/, size_t /*size*/) {
+  AbandonIfOverdue();
+}
+extern "C" void __sanitizer_free_hook(const volatile void* /*block*/) { AbandonIfOverdue(); }
 
 // Code calls these of ASan in place of a bad access, so nothing is spoiled yet. BUILD.bazel has the
 // linker send the calls here first.

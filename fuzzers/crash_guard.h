@@ -1,9 +1,7 @@
-// Lets a compiler in this process crash as one in a worker does, so that a crash can be muted.
+// Lets a compiler in this process crash or hang as one in a worker does, so that both can be muted.
 
 #ifndef FUZZERS_CRASH_GUARD_H_
 #define FUZZERS_CRASH_GUARD_H_
-
-#include <cstdint>
 
 #include "targets/workers.h"
 
@@ -11,15 +9,22 @@ namespace sieve {
 
 // The same options, but a signal, an exception or a load or store that ASan refuses gives CRASHED
 // in their compilers. Its one frame stands for a place, and means nothing to another process. Any
-// other report of a sanitizer still ends the process. All calls must pass the same compilers, on
+// other report of a sanitizer still ends the process. A call that takes more CPU time than their
+// compiler_seconds, or keeps taking memory, gives HUNG. All calls must pass the same options, on
 // one thread.
 WorkerOptions Guarded(WorkerOptions options);
 
-// From now on a crash ends the process, with the sanitizer's report.
-void LiftCrashGuard();
+// While it lives, a crash or a hang ends the process, with the report of the sanitizer or
+// libFuzzer.
+class Unguarded {
+ public:
+  Unguarded();
+  Unguarded(const Unguarded&) = delete;
+  ~Unguarded();
+};
 
-// The calls that were cut short. What each had allocated is lost.
-uint64_t AbandonedCalls();
+// What a call had allocated when it was cut short is never freed.
+bool HasLostTooMuchMemory();
 
 // While it lives, libFuzzer's timeout ends the run only if no guarded call has started between two
 // of its alarms. Identifying a finding takes thousands of calls, and is no hang.

@@ -87,7 +87,8 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  CaseFuzzer::Tested tested = Fuzzer().Test(View(data, size));
+  CaseFuzzer::Tested tested = Fuzzer().Test(
+      View(data, size), [](const Fault& fault) { return Findings().MutesAtSight(fault); });
   if (tested.finding) {
     Findings().Report(View(data, size), std::move(tested));
     return -1;

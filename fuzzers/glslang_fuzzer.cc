@@ -8,7 +8,7 @@ namespace sieve {
 
 FuzzerPlan PlanFuzzer() {
   return {.target = "glslang",
-          .workers = {.compilers = AnswerWithLibraries},
+          .workers = {.compiler_seconds = 3, .compilers = AnswerWithLibraries},
           .profile = {.program_percent = 100, .program_apis = {VULKAN, VULKAN, OPENGL, OPENGL_ES}}};
 }
 

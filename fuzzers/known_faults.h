@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,12 @@ class KnownFaults {
   // The case names its target. It is not run until there is a finding to compare it with.
   void Add(std::string name, Case reproducer);
 
+  // The name of a known fault that this one, which need not be isolated, is most likely to be: it
+  // runs that fault's pass, and has its message or holds its trigger. This runs nothing, and so
+  // goes only by the faults that the calls below have tried. Unless `is_hurried`, a trigger must
+  // have an operation or an oddity, and be held exactly.
+  std::optional<std::string> FindAtSight(const Fault& fault, bool is_hurried);
+
   // These take a result of Test that has a finding. The first gives the name of a known fault with
   // the same message or place of crash, and runs nothing more.
   std::optional<std::string> FindByMessage(const CaseFuzzer::Tested& tested);
@@ -33,7 +40,8 @@ class KnownFaults {
     FuzzerFinding finding;
     Case reduced;
   };
-  // The second tries the known triggers, and then reduces the input.
+  // The second tries the known triggers, and then reduces the input. A hang is not reduced, since
+  // each run takes the whole allowance, but the fuzzer is told to avoid the known ones.
   Identified Identify(Case input, CaseFuzzer::Tested tested);
 
  private:
@@ -42,18 +50,20 @@ class KnownFaults {
     // As Test gives it.
     std::string signature;
     std::optional<Fault> fault;
-    // With the trigger, which takes some tens of runs to find.
-    std::optional<Fingerprint> fingerprint;
+    Fingerprint fingerprint;
+    // Whether that has the trigger, which takes some tens of runs to find.
+    bool is_diagnosed = false;
   };
 
   // Not all at once: without ASan, another pass's crash might spoil the heap.
   void RunAddedIf(const std::function<bool(const Case&)>& is_wanted);
   // Those of the finding's pass.
   void RunAdded(const CaseFuzzer::Tested& finding);
-  // Each with its fingerprint. Crashes have none.
+  // Each is diagnosed. Crashes are left out.
   std::vector<const Entry*> EntriesIf(const std::function<bool(const Fault&)>& is_wanted);
   // The entries whose fault is in the same pass.
   std::vector<const Entry*> EntriesLike(const Fault& fault);
+  std::set<std::string> PassesOf(const Stage& stage);
   const Entry* FindInOtherPasses(const Fingerprint& own);
   // Takes the known triggers out of the fault's case, until it passes or holds none.
   const Entry* FindByTrigger(Fault& fault);

@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Under ASan, what that many hold stays below OSS-Fuzz's limit of memory.
-constexpr uint64_t kMostAbandonedCalls = 4000;
+// Of the CPU time, one part in so many may go into findings that turn out to be known.
+constexpr int kTimePerExamining = 10;
 
 // "spirv-opt --ccp: wrong result" gives "spirv-opt-ccp-wrong-result".
 std::string FileStem(std::string_view signature) {
@@ -59,8 +59,8 @@ Result<> Reporter::Mute(const fs::path& path) {
 
 void Reporter::SayMuted(const std::string& name) {
   if (told_.insert(name).second) std::fprintf(stderr, "Muted: %s\n", name.c_str());
-  if (AbandonedCalls() < kMostAbandonedCalls) return;
-  std::fputs("Ending the run, since muted crashes have left too much memory behind.\n", stderr);
+  if (!HasLostTooMuchMemory()) return;
+  std::fputs("Ending the run, since muted faults have left too much memory behind.\n", stderr);
   std::_Exit(0);
 }
 
@@ -76,14 +76,32 @@ void Reporter::Keep(KnownFaults::Identified found) {
   faults_.Add(path, std::move(found.reduced));
 }
 
+bool Reporter::MutesAtSight(const Fault& fault) {
+  const std::optional<std::string> name =
+      faults_.FindAtSight(fault, /*is_hurried=*/kTimePerExamining * examining_ > std::clock());
+  if (name) SayMuted(*name);
+  return name.has_value();
+}
+
 void Reporter::Report(std::string_view input, CaseFuzzer::Tested tested) {
   const ExtraTime extra_time;
+  const std::clock_t start = std::clock();
+  Examine(input, std::move(tested));
+  examining_ += std::clock() - start;
+}
+
+void Reporter::Examine(std::string_view input, CaseFuzzer::Tested tested) {
   if (signatures_.Contains(tested.finding->signature)) return SayMuted(tested.finding->signature);
   if (const std::optional<std::string> name = faults_.FindByMessage(tested)) return SayMuted(*name);
-  if (!folder_ && tested.fault && tested.fault->judgement.verdict == Verdict::kCrash) {
-    // ClusterFuzz tells crashes apart by the frames in the sanitizer's report.
-    LiftCrashGuard();
-    fuzzer_.Test(input);
+  if (tested.fault && MutesAtSight(*tested.fault)) return;
+  const Verdict verdict = tested.fault ? tested.fault->judgement.verdict : Verdict::kPass;
+  // ClusterFuzz tells crashes and hangs apart by the frames in the report that this ends with.
+  const auto run_unguarded = [&] {
+    const Unguarded unguarded;
+    fuzzer_.Test(input, [](const Fault&) { return true; });
+  };
+  if (!folder_ && verdict == Verdict::kCrash) {
+    run_unguarded();
     EndRun(*tested.finding);
   }
   Case test_case;
@@ -91,6 +109,8 @@ void Reporter::Report(std::string_view input, CaseFuzzer::Tested tested) {
   KnownFaults::Identified found = faults_.Identify(std::move(test_case), std::move(tested));
   if (found.name) return SayMuted(*found.name);
   if (signatures_.Contains(found.finding.signature)) return SayMuted(found.finding.signature);
+  // One that ends within libFuzzer's timeout was only slow.
+  if (verdict == Verdict::kHang) return run_unguarded();
   folder_ ? Keep(std::move(found)) : EndRun(found.finding);
 }
 

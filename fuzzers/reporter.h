@@ -3,6 +3,7 @@
 #ifndef FUZZERS_REPORTER_H_
 #define FUZZERS_REPORTER_H_
 
+#include <ctime>
 #include <filesystem>
 #include <optional>
 #include <set>
@@ -23,18 +24,23 @@ class Reporter {
   // From now on a new fault is reduced into the folder, and is known from then on.
   void KeepIn(std::filesystem::path folder) { folder_ = std::move(folder); }
 
+  // Whether a fault that has not been isolated is plainly a known one.
+  bool MutesAtSight(const Fault& fault);
   // Takes an input with the result of Test, which has a finding. Returns only if the run goes on.
   void Report(std::string_view input, CaseFuzzer::Tested tested);
 
  private:
   void SayMuted(const std::string& name);
   void Keep(KnownFaults::Identified found);
+  void Examine(std::string_view input, CaseFuzzer::Tested tested);
 
   CaseFuzzer& fuzzer_;
   KnownSignatures signatures_;
   KnownFaults faults_;
   std::optional<std::filesystem::path> folder_;
   std::set<std::string> told_;
+  // The CPU time that Report has taken.
+  std::clock_t examining_ = 0;
 };
 
 }  // namespace sieve

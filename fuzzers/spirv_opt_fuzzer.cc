@@ -14,7 +14,7 @@ FuzzerPlan PlanFuzzer() {
   const std::string family = FAMILY;
   return {.target = "spirv-opt " + (family.empty() ? "-O" : family),
           .keeps_to_passes = !family.empty(),
-          .workers = {.compilers = AnswerWithLibraries}};
+          .workers = {.compiler_seconds = 0.5, .compilers = AnswerWithLibraries}};
 }
 
 }  // namespace sieve

@@ -11,6 +11,17 @@
 namespace sieve {
 namespace {
 
+// The validator is both what prepares a case and what is tested, so it is asked each thing twice.
+Response AnswerOnce(const Request& request) {
+  static std::string last_request;
+  static Response last_response;
+  if (std::string bytes = request.SerializeAsString(); bytes != last_request) {
+    last_response = AnswerWithLibraries(request);
+    last_request = std::move(bytes);
+  }
+  return last_response;
+}
+
 void BreakHalf(Case& mutant, Random& random) {
   if (random.OneIn(2)) mutant = BreakOneRule(mutant, random).value_or(mutant);
 }
@@ -62,7 +73,7 @@ std::optional<FuzzerFinding> CheckValid(Subject& subject, Workers& workers) {
 
 FuzzerPlan PlanFuzzer() {
   return {.target = "spirv-val",
-          .workers = {.compilers = AnswerWithLibraries},
+          .workers = {.compilers = AnswerOnce},
           .vary = BreakHalf,
           .check = CheckValid};
 }

@@ -19,6 +19,8 @@ constexpr int kMostTries = 3;
 constexpr int kMostDraws = 40;
 // Repeated mutation only grows a case, and large cases are slow to judge and to reduce.
 constexpr size_t kMostGeneratedInstructions = 1500;
+// A program can be made smaller than this, but no larger.
+constexpr uint32_t kUsualProgramInstructions = 500;
 // Of all cases, against the sum of the mutators' weights.
 constexpr uint32_t kFreshPerMutated = 2;
 
@@ -139,7 +141,10 @@ bool WantsProgram(Random& random, const Profile& profile) {
 MadeCase MakeProgram(Random& random, const Profile& profile, const Case* seed = nullptr) {
   const programs::ProgramOptions options = {
       profile.program_apis, [&](uint32_t capability) { return profile.Allows(capability); },
-      profile.reference};
+      profile.reference,
+      profile.instructions == 0
+          ? 100
+          : std::clamp(100 * profile.instructions / kUsualProgramInstructions, 1U, 100U)};
   std::optional<programs::ProgramCase> program;
   if (seed != nullptr) program = programs::MutateProgramCase(random, options, *seed);
   if (!program) program = programs::GenerateProgramCase(random, options);

@@ -10,7 +10,8 @@ namespace sieve::programs {
 ProgramCase GenerateProgramCase(Random& random, const ProgramOptions& options) {
   // Most tries succeed.
   while (true) {
-    Result<Program> program = GenerateProgram(random, random.Pick(options.apis), options.allows);
+    Result<Program> program =
+        GenerateProgram(random, random.Pick(options.apis), options.allows, options.percent_of_size);
     std::optional<ProgramCase> made = program ? Repair(*program, options.reference) : std::nullopt;
     if (!made || made->expected.written.back().empty()) continue;
     made->made.mutable_origin()->add_mutators("program-generate");

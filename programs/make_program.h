@@ -18,6 +18,8 @@ struct ProgramOptions {
   // Whether the targets have a SPIR-V capability.
   std::function<bool(uint32_t capability)> allows = [](uint32_t) { return true; };
   ReferenceOptions reference;
+  // Of a fresh program, against the usual. At most 100.
+  uint32_t percent_of_size = 100;
 };
 
 struct ProgramCase {

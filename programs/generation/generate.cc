@@ -20,18 +20,22 @@ Program DrawDialect(Random& random, Api api) {
 
 class Generator {
  public:
-  Generator(Program& program, Random& random, const Swarm& swarm)
-      : program_(program), random_(random), context_{program, random, swarm, Scope(program)} {}
+  Generator(Program& program, Random& random, const Swarm& swarm, uint32_t percent_of_size)
+      : program_(program),
+        random_(random),
+        context_{program, random, swarm, Scope(program)},
+        percent_of_size_(percent_of_size) {}
 
   Result<> Run() {
-    for (int left = context_.Has(kStructs) ? random_.Pick({1, 2, 3}) : 0; left > 0; --left)
+    for (int left = context_.Has(kStructs) ? Scaled(random_.Pick({1, 2, 3})) : 0; left > 0; --left)
       AddStructure();
     Buffer& outputs = *program_.add_buffers();
     if (context_.Uses(kLayouts, 40)) outputs.set_layout(Buffer::STD140);
     outputs.set_is_row_major(context_.Uses(kLayouts, 30));
-    for (uint32_t left = random_.Between(1, 3); left > 0; --left) AddBuffer();
-    for (uint32_t left = random_.Below(5); left > 0; --left) AddGlobal();
-    for (int left = context_.Has(kFunctions) ? random_.Pick({1, 2, 3, 4}) : 0; left > 0; --left) {
+    for (int left = Scaled(random_.Between(1, 3)); left > 0; --left) AddBuffer();
+    for (int left = Scaled(random_.Below(5)); left > 0; --left) AddGlobal();
+    for (int left = context_.Has(kFunctions) ? Scaled(random_.Pick({1, 2, 3, 4})) : 0; left > 0;
+         --left) {
       if (Result<> added = AddFunction(); !added) return added;
     }
     AddMain();
@@ -40,6 +44,11 @@ class Generator {
   }
 
  private:
+  // Rounds up.
+  int Scaled(uint32_t count) const {
+    return static_cast<int>(((count * percent_of_size_) + 99) / 100);
+  }
+
   void AddStructure() {
     constexpr uint64_t kUsualScalars = 20;
     Structure structure;
@@ -172,7 +181,7 @@ class Generator {
       *function.add_body() = MakeStatement(
           Statement::EXPRESSION, Assign(Use(parameter), DrawConstant(inner, TypeOf(parameter))));
     }
-    AddStatements(inner, *function.mutable_body(), {result}, static_cast<int>(random_.Below(4)));
+    AddStatements(inner, *function.mutable_body(), {result}, Scaled(random_.Below(4)));
     for (const Variable& parameter : function.parameters()) {
       if (random_.OneIn(3)) Observe(inner, *function.mutable_body(), Use(parameter));
     }
@@ -212,7 +221,7 @@ class Generator {
     Statements& block = context_.Has(kHiding)
                             ? *(*body.Add() = MakeStatement(Statement::BLOCK)).mutable_body()
                             : body;
-    AddStatements(context_, block, {}, random_.Pick({4, 8, 12, 20}));
+    AddStatements(context_, block, {}, Scaled(random_.Pick({4, 8, 12, 20})));
     context_.scope.Close();
     for (const Variable& global : program_.globals()) Observe(context_, body, Use(global));
     for (int at = 1; at < program_.buffers_size(); ++at) {
@@ -227,16 +236,20 @@ class Generator {
   Program& program_;
   Random& random_;
   Context context_;
+  uint32_t percent_of_size_;
   std::vector<Variable> shared_;
   bool has_push_constants_ = false;
 };
 
 }  // namespace
 
-Result<Program> GenerateProgram(Random& random, Api api, const CapabilityCheck& allows) {
+Result<Program> GenerateProgram(Random& random, Api api, const CapabilityCheck& allows,
+                                uint32_t percent_of_size) {
   Program program = DrawDialect(random, api);
   const Swarm swarm = DrawSwarm(random, program, allows);
-  return Generator(program, random, swarm).Run().transform([&] { return std::move(program); });
+  return Generator(program, random, swarm, percent_of_size).Run().transform([&] {
+    return std::move(program);
+  });
 }
 
 }  // namespace sieve::programs

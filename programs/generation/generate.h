@@ -12,7 +12,8 @@
 namespace sieve::programs {
 
 // In a dialect of that API. Now and then the parts do not fit together, and the error says why.
-Result<Program> GenerateProgram(Random& random, Api api, const CapabilityCheck& allows);
+Result<Program> GenerateProgram(Random& random, Api api, const CapabilityCheck& allows,
+                                uint32_t percent_of_size);
 
 // Applies one mutator to a valid program, and returns its name. On an error the program is spoiled.
 Result<std::string_view> MutateProgram(Program& program, Random& random,
