@@ -1,6 +1,9 @@
 // The whole engine must find, blame and reduce each planted fault.
 
+#include <unistd.h>
+
 #include <filesystem>
+#include <fstream>
 
 #include "campaign/campaign.h"
 #include "cases/strings.h"
@@ -103,6 +106,39 @@ TEST(Planted, ALostDeviceIsSteeredRoundWithoutBeingReduced) {
   EXPECT_THAT(late[0].signature, testing::EndsWith("crash: the device was lost"));
   EXPECT_EQ(TriggerTitle(late[0].fingerprint.trigger), "RelaxedPrecision");
   EXPECT_LT(late[0].count, 2 * early[0].count);
+}
+
+TEST(Planted, WhatACrashLeavesBehindDoesNotMisleadItsDiagnosis) {
+  for (const std::string fault : {"crash", "locked-crash", "spoiling-crash"}) {
+    const std::vector<Finding> findings = Fuzz("planted-driver:" + fault);
+    ASSERT_EQ(findings.size(), 1) << fault;
+    EXPECT_THAT(findings,
+                Signed(Format("planted-driver ({}): crash: Assertion `no reversal'", fault)));
+    EXPECT_EQ(TriggerTitle(findings[0].fingerprint.trigger), "OpBitReverse") << fault;
+  }
+}
+
+TEST(Planted, ADriverThatOutlivesItsCrashesIsStartedOnce) {
+  AddPlantedTools();
+  const Target target = ParseTarget("planted-driver:crash").value();
+  Subject crashing = Seed();
+  Subject harmless = Prepared({"v[i] += 1;", "", 4});
+  Workers workers({.drivers_outlive_crashes = true});
+  const auto threads_of_driver = [] {
+    size_t most = 0;
+    std::ifstream children(Format("/proc/self/task/{}/children", gettid()));
+    for (std::string child; children >> child;) {
+      most = std::max<size_t>(
+          most, std::ranges::distance(fs::directory_iterator(Format("/proc/{}/task", child))));
+    }
+    return most;
+  };
+  for (int run = 0; run < 5; ++run) {
+    EXPECT_EQ(Judge(crashing, target, workers).verdict, Verdict::kCrash);
+    EXPECT_EQ(Judge(harmless, target, workers).verdict, Verdict::kPass);
+  }
+  // Each crash has left one behind.
+  EXPECT_GT(threads_of_driver(), 5);
 }
 
 TEST(Planted, ToolsWithoutAFaultGiveNoFinding) {

@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <string_view>
 
 #include "cases/binary.h"
@@ -21,8 +23,9 @@
 namespace sieve {
 namespace {
 
-constexpr auto kFaults = std::to_array<std::string_view>(
-    {"harmless", "wrong-value", "dropped-barrier", "crash", "hang", "flaky", "lost"});
+constexpr auto kFaults =
+    std::to_array<std::string_view>({"harmless", "wrong-value", "dropped-barrier", "crash", "hang",
+                                     "flaky", "lost", "locked-crash", "spoiling-crash"});
 
 bool Has(const Module& module, uint32_t opcode) {
   bool has = false;
@@ -67,7 +70,14 @@ void Plant(std::string_view fault, Module& module) {
                         (fault == "flaky" && Has(module, spv::OpBitwiseXor) && ++chances % 3 != 0);
   if (is_wrong) Replace(module, spv::OpBitwiseXor, spv::OpBitwiseOr);
   if (fault == "dropped-barrier") DropBarriers(module);
-  if (fault == "crash" && Has(module, spv::OpBitReverse)) {
+  // These two are of no use to a worker that outlives its crashes.
+  static std::mutex mutex;
+  std::unique_lock lock(mutex, std::defer_lock);
+  if (fault == "locked-crash") lock.lock();
+  static bool has_crashed = false;
+  if (fault == "spoiling-crash" && has_crashed) std::raise(SIGSEGV);
+  if (fault.ends_with("crash") && Has(module, spv::OpBitReverse)) {
+    has_crashed = true;
     std::fputs("Assertion `no reversal' failed.\n", stderr);
     std::abort();
   }

@@ -224,6 +224,7 @@ StageResult RunOnDevice(const Stage& back_end, Case test_case, Workers& workers,
   *request.mutable_test_case() = std::move(test_case);
   request.set_device(device->number);
   request.set_compile_only(only_compiles);
+  request.set_outlives_crash(workers.options().drivers_outlive_crashes);
   StageResult result =
       std::move(*workers.AskDriver(device->route, device->drivers, request).mutable_result());
   if (result.status() == StageResult::REFUSED)

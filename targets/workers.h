@@ -33,6 +33,9 @@ struct WorkerOptions {
   // is the caller's. Coverage-guided fuzzers need that.
   Response (*compilers)(const Request&) = nullptr;
   Response (*driver)(const Request&) = nullptr;
+  // A driver is not started again after each crash. What it answers then may be due to the crash,
+  // so this is only for searches whose result is confirmed by other workers.
+  bool drivers_outlive_crashes = false;
 };
 
 // CPU seconds so far.

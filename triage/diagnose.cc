@@ -48,7 +48,8 @@ Diagnosis DiagnoseReduced(Fault reduced, Workers& workers, const ReduceOptions& 
     fingerprint.trigger = *std::move(trigger);
     return {std::move(reduced), std::move(fingerprint), 0, !IsOver(options)};
   }
-  Experiment experiment(reduced, workers);
+  std::optional<Workers> repeater(OptionsToRepeat(reduced, workers));
+  Experiment experiment(reduced, repeater ? *repeater : workers);
   // A compiler may make the odd constant that it then trips over, in any of many ways.
   const bool is_odd =
       fingerprint.needs == std::vector<Need>{{std::string(site::kNullComponent), true}};

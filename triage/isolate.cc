@@ -141,6 +141,21 @@ WorkerOptions Impatient(WorkerOptions options) {
   return options;
 }
 
+std::optional<WorkerOptions> OptionsToRepeat(const Fault& fault, Workers& workers) {
+  if (fault.judgement.verdict == Verdict::kHang) return Impatient(workers.options());
+  // A GPU's driver starts slowly, and holds up all other processes meanwhile. A context of GL
+  // belongs to the thread that a crash stops.
+  const Stage& stage = fault.blamed;
+  if (fault.judgement.verdict != Verdict::kCrash || fault.lost_device || !IsDriver(stage) ||
+      ToolOf(stage).facts().api != VULKAN ||
+      DescribeDevice(stage, workers).transform(&DeviceInfo::is_software).value_or(true)) {
+    return std::nullopt;
+  }
+  WorkerOptions options = workers.options();
+  options.drivers_outlive_crashes = true;
+  return options;
+}
+
 Fault Isolate(Fault fault, Workers& workers, bool prefers_twin) {
   if (fault.is_in_source) {
     fault.target = fault.culprits;

@@ -3,6 +3,8 @@
 #ifndef TRIAGE_ISOLATE_H_
 #define TRIAGE_ISOLATE_H_
 
+#include <optional>
+
 #include "judge/trial.h"
 #include "oracles/fingerprint.h"
 #include "targets/workers.h"
@@ -11,6 +13,9 @@ namespace sieve {
 
 // For working on a hang, where each try costs its whole allowance.
 WorkerOptions Impatient(WorkerOptions options);
+
+// For workers that are to meet the fault again and again, where the usual ones would be slow.
+std::optional<WorkerOptions> OptionsToRepeat(const Fault& fault, Workers& workers);
 
 // Drops the stages and passes that do not matter; the case becomes the input of the first that
 // goes wrong. The verdict may change, if that pass fails in another way than the whole.

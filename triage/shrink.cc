@@ -36,7 +36,6 @@ Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options) {
 
 Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options, ShrinkLimits& limits) {
   if (IsRecording(fault.blamed)) return fault;
-  const Verdict verdict = fault.judgement.verdict;
   const bool is_validator = IsValidator(fault.blamed);
   const bool is_checked =
       !is_validator && IsDefinednessChecked(fault.test_case, fault.target, workers[0]);
@@ -48,9 +47,9 @@ Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options, Shr
   start.clear_recording();
   RemoveExpectations(start);
 
-  std::deque<Workers> impatient;
-  while (verdict == Verdict::kHang && impatient.size() < workers.size())
-    impatient.emplace_back(Impatient(workers[0].options()));
+  std::deque<Workers> repeaters;
+  const std::optional<WorkerOptions> repeating = OptionsToRepeat(fault, workers[0]);
+  while (repeating && repeaters.size() < workers.size()) repeaters.emplace_back(*repeating);
 
   options.jobs = static_cast<int>(workers.size());
   options.keep_defined = is_checked && !fault.is_in_source;
@@ -70,7 +69,7 @@ Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options, Shr
   };
   const CasePredicate still_fails = [&](const Case& candidate, int job) {
     if (limits.is_allowed && !limits.is_allowed(candidate)) return false;
-    Workers& own = impatient.empty() ? workers[job] : impatient[job];
+    Workers& own = repeating ? repeaters[job] : workers[job];
     Subject subject =
         must_prepare ? Subject::Prepare(candidate, own, {}, source) : Subject(candidate);
     subject.set_step_limit(options.reference.step_limit);

@@ -1,18 +1,18 @@
 #include "targets/process/channel.h"
 
-#include <execinfo.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <ctime>
 #include <limits>
+
+#include "targets/process/crash_handler.h"
 
 namespace sieve {
 namespace {
@@ -33,29 +33,6 @@ bool ReceiveBytes(int socket, char* bytes, size_t size, const AwaitSocket& await
     }
   }
   return true;
-}
-
-void PrintStackAndDie(int signal) {
-  std::array<void*, 48> frames;
-  backtrace_symbols_fd(frames.data(), backtrace(frames.data(), frames.size()), STDERR_FILENO);
-  std::raise(signal);
-}
-
-void InstallSignalHandlers() {
-  // The first call loads the unwinder, which a crashed process could not do.
-  void* frame = nullptr;
-  backtrace(&frame, 1);
-  static std::array<char, 256 << 10> spare_stack;
-  const stack_t stack = {.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
-  sigaltstack(&stack, nullptr);
-  struct sigaction action = {};
-  action.sa_handler = PrintStackAndDie;
-  action.sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) {
-    sigaction(signal, &action, nullptr);
-  }
-  // A scheduler signals every process of a job, and only the coordinating one should react.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
 }
 
 double CpuSeconds() {
@@ -114,11 +91,18 @@ int ServeRequests(const std::function<Response(const Request&)>& answer) {
     std::fputs("This program is started by spirv-sieve, and does nothing by itself.\n", stderr);
     return 2;
   }
-  InstallSignalHandlers();
+  InstallCrashHandler();
+  // A scheduler signals every process of a job, and only the coordinating one should react.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
   int64_t first_peak = 0;
   for (Request request; ReceiveMessage(kChannelDescriptor, request);) {
     const double start = CpuSeconds();
-    Response response = answer(request);
+    Response response;
+    if (request.outlives_crash()) {
+      response.set_outlived_signal(RunOutlivingCrash([&] { response = answer(request); }));
+    } else {
+      response = answer(request);
+    }
     response.mutable_result()->set_cpu_seconds(CpuSeconds() - start);
     if (first_peak == 0) first_peak = PeakKibibytes();
     if (PeakKibibytes() - first_peak > kMaxGrowthKibibytes) response.set_is_spent(true);

@@ -45,6 +45,11 @@ int SignalOf(int status) {
 
 }  // namespace
 
+StageResult DiagnoseSignal(int signal, std::string_view printed) {
+  const char* name = sigdescr_np(signal);
+  return DiagnoseCrash(name != nullptr ? name : Format("Signal {}", signal), printed);
+}
+
 Result<std::unique_ptr<Process>> Process::Start(const std::vector<std::string>& command,
                                                 int channel) {
   std::array<int, 2> output = {-1, -1};
@@ -103,6 +108,7 @@ bool Process::Await(int descriptor, int16_t events) {
 }
 
 void Process::ReadPrinted() {
+  if (output_ < 0) return;
   std::array<char, kKeptBytes> buffer;
   const ssize_t count = read(output_, buffer.data(), buffer.size());
   if (count == 0) close(std::exchange(output_, -1));
@@ -156,7 +162,7 @@ void Process::End() {
   for (const timeval& time : {used.ru_utime, used.ru_stime}) {
     cpu_seconds_ += time.tv_sec + time.tv_usec * 1e-6;
   }
-  if (output_ >= 0) ReadPrinted();
+  ReadPrinted();
 }
 
 std::optional<StageResult> Process::Failure() const {
@@ -171,10 +177,7 @@ std::optional<StageResult> Process::Failure() const {
     return MakeResult(StageResult::DISTURBED,
                       Format("something outside ended it with SIG{}", sigabbrev_np(signal)));
   }
-  if (signal != 0) {
-    const char* name = sigdescr_np(signal);
-    return DiagnoseCrash(name != nullptr ? name : Format("Signal {}", signal), printed_);
-  }
+  if (signal != 0) return DiagnoseSignal(signal, printed_);
   if (exit_code() != 0 && printed_.contains("Sanitizer: ")) {
     return DiagnoseCrash("Sanitizer report", printed_);
   }

@@ -29,6 +29,9 @@ struct ProcessLimits {
 // has been killed.
 struct Abandoned {};
 
+// What a process printed before that signal, as a result.
+StageResult DiagnoseSignal(int signal, std::string_view printed);
+
 // It has a session of its own, so Ctrl-C does not reach it. It and all that it starts are killed
 // with this object, or by the kernel if this process dies first.
 class Process {
@@ -47,6 +50,8 @@ class Process {
 
   // Its standard output and error; of much, the start and the end.
   const std::string& printed() const { return printed_; }
+  // Adds what it has printed since the last wait.
+  void ReadPrinted();
 
   // The rest is for a process that has ended.
 
@@ -62,7 +67,6 @@ class Process {
  private:
   Process() = default;
 
-  void ReadPrinted();
   bool HasExited() const;
   void CheckLimits();
   void End();

@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -13,6 +14,17 @@
 
 namespace sieve {
 namespace {
+
+// A worker that has outlived a crash may wait for ever for a lock that the stopped thread holds.
+constexpr double kSecondsToDeadlock = 1.5;
+constexpr int kMostDeadlocks = 3;
+
+// Any other failure may be due to the crash that was outlived.
+bool IsCredibleAfter(const StageResult& outlived, const StageResult& result) {
+  return result.status() == StageResult::OK ||
+         (result.status() == outlived.status() && result.message() == outlived.message() &&
+          std::ranges::equal(result.frames(), outlived.frames()));
+}
 
 StageResult WhySilent(const Process& process) {
   if (std::optional<StageResult> failure = process.Failure()) return *std::move(failure);
@@ -63,38 +75,58 @@ bool Connection::Receive(google::protobuf::MessageLite& message) {
 std::optional<std::string> Connection::ReceiveLine() { return sieve::ReceiveLine(socket_, await_); }
 
 Response WorkerProcess::Ask(const Request& request, const ProcessLimits& limits) {
+  if (!request.outlives_crash() && outlived_) connection_.reset();
+  std::optional<Response> response = Try(request, limits, /*is_last=*/false);
+  return *(response ? std::move(response) : Try(request, limits, /*is_last=*/true));
+}
+
+std::optional<Response> WorkerProcess::Try(const Request& request, ProcessLimits limits,
+                                           bool is_last) {
   Response response;
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    if (!connection_) {
-      Result<std::unique_ptr<Connection>> opened = Connection::Open(command_);
-      if (!opened) {
-        *response.mutable_result() = MakeResult(StageResult::MISUSED, opened.error());
-        break;
-      }
-      connection_ = *std::move(opened);
-      reported_seconds_ = 0;
+  StageResult result;
+  if (!connection_) {
+    Result<std::unique_ptr<Connection>> opened = Connection::Open(command_);
+    if (!opened) {
+      *response.mutable_result() = MakeResult(StageResult::MISUSED, opened.error());
+      return response;
     }
-    Process& process = connection_->process();
-    process.BeginTask(limits);
-    if (connection_->Send(request) && connection_->Receive(response)) {
-      reported_seconds_ += response.result().cpu_seconds();
-      // A driver may catch its compiler's panic, and return an error that says nothing.
-      if (StageResult& result = *response.mutable_result();
-          result.status() == StageResult::REFUSED) {
-        if (const std::string panic = PanicIn(process.printed()); !panic.empty())
-          result.set_message(Format("{}\n{}", panic, result.message()));
-      }
-      if (response.is_spent()) connection_.reset();
-      break;
-    }
+    connection_ = *std::move(opened);
+    reported_seconds_ = 0;
+    outlived_.reset();
+  }
+  if (outlived_) limits.seconds = std::min(limits.seconds, kSecondsToDeadlock);
+  Process& process = connection_->process();
+  process.BeginTask(limits);
+  const bool has_answered = connection_->Send(request) && connection_->Receive(response);
+  double seconds = response.result().cpu_seconds();
+  if (!has_answered) {
     process.AwaitEnd();
     response.Clear();
-    *response.mutable_result() = WhySilent(process);
-    response.mutable_result()->set_cpu_seconds(process.cpu_seconds() - reported_seconds_);
-    const bool proves_nothing = process.WasKilledFromOutside();
-    connection_.reset();
-    if (!proves_nothing) break;
+    result = WhySilent(process);
+    seconds = process.cpu_seconds() - reported_seconds_;
+    deadlocks_ += outlived_ && result.status() == StageResult::HUNG ? 1 : 0;
+  } else if (response.outlived_signal() != 0) {
+    process.ReadPrinted();
+    result = DiagnoseSignal(response.outlived_signal(), process.printed());
+  } else {
+    result = std::move(*response.mutable_result());
+    // A driver may catch its compiler's panic, and return an error that says nothing.
+    if (result.status() == StageResult::REFUSED) {
+      if (const std::string panic = PanicIn(process.printed()); !panic.empty())
+        result.set_message(Format("{}\n{}", panic, result.message()));
+    }
   }
+  reported_seconds_ += seconds;
+  result.set_cpu_seconds(seconds);
+  const bool proves_nothing = outlived_ ? !IsCredibleAfter(*outlived_, result)
+                                        : !has_answered && process.WasKilledFromOutside();
+  if (response.outlived_signal() != 0) outlived_ = result;
+  if (!has_answered || proves_nothing || response.is_spent() ||
+      (outlived_ && deadlocks_ >= kMostDeadlocks)) {
+    connection_.reset();
+  }
+  if (proves_nothing && !is_last) return std::nullopt;
+  *response.mutable_result() = std::move(result);
   return response;
 }
 

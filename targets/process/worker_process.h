@@ -54,10 +54,16 @@ class WorkerProcess : public Worker {
   Response Ask(const Request& request, const ProcessLimits& limits) override;
 
  private:
+  // Nothing if the try proves nothing, unless it is the last.
+  std::optional<Response> Try(const Request& request, ProcessLimits limits, bool is_last);
+
   std::vector<std::string> command_;
   std::unique_ptr<Connection> connection_;
   // The CPU time of the answers so far. A worker that dies is charged with the rest.
   double reported_seconds_ = 0;
+  // The crash that the worker has outlived, and how often such a worker has stopped answering.
+  std::optional<StageResult> outlived_;
+  int deadlocks_ = 0;
 };
 
 }  // namespace sieve
