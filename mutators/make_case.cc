@@ -26,6 +26,7 @@ constexpr uint32_t kFreshPerMutated = 2;
 
 ReferenceOptions LimitedTo(ReferenceOptions options, uint64_t steps) {
   options.step_limit = std::min(options.step_limit, steps);
+  options.samples_open_orders = false;
   return options;
 }
 

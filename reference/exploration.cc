@@ -110,7 +110,8 @@ Expected ExploreSchedules(const Case& test_case, const ReferenceOptions& options
   if (Has(first, kOpenPath)) return first;
   Exploration exploration(test_case, options, contention, std::move(first));
   const bool has_tried_all = exploration.TryAll();
-  const uint32_t samples = has_tried_all ? 0 : exploration.TrySamples(has_doubts);
+  const bool takes_samples = !has_tried_all && (options.samples_open_orders || !has_doubts);
+  const uint32_t samples = takes_samples ? exploration.TrySamples(has_doubts) : 0;
   Agreement& agreement = exploration.agreement();
   if (!agreement.IsUndefined() && (!has_doubts || (!has_tried_all && samples < kFewestToCompare))) {
     doubted.has_every_check &= has_tried_all || samples >= kFewestToCompare;

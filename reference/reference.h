@@ -157,6 +157,9 @@ struct ReferenceOptions {
   std::vector<WorkgroupSample> samples;
   // Fills Expected::accessed.
   bool lists_accesses = false;
+  // Where the order of atomics may matter and there are too many orders to try all, some are tried.
+  // That is slow, and never makes the case conclusive.
+  bool samples_open_orders = true;
 };
 
 struct Expected {
