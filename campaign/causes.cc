@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cases/text.h"
+#include "oracles/families.h"
 
 namespace sieve {
 namespace {
@@ -27,6 +28,12 @@ constexpr double kPerhapsShare = 0.004;
 constexpr uint64_t kHeadStart = 30'000;
 constexpr uint64_t kUsualRuns = 400;
 
+// Faults of one operation share a lot.
+uint64_t LotOf(const Trigger& trigger, uint32_t cause) {
+  const auto operation = std::ranges::find(trigger, Condition::Kind::kOperation, &Condition::kind);
+  return operation != trigger.end() ? HashText(FamilyName(operation->name)) : cause;
+}
+
 }  // namespace
 
 uint32_t Causes::NumberOf(const std::string& signature) {
@@ -47,6 +54,7 @@ void Causes::Add(const Fingerprint& fingerprint, const std::string& signature, u
       return;
     has_look = true;
   }
+  if (causes_[cause].triggers == 0) causes_[cause].lot = LotOf(fingerprint.trigger, cause);
   if (++causes_[cause].triggers <= kMostTriggers || !has_look)
     samples_.push_back({fingerprint, cause, runs});
 }
@@ -135,6 +143,7 @@ Hazards Causes::HazardsAfter(uint64_t cases) const {
         .trigger = cause.leaks > 2 * allowed ? Widened(fingerprint.trigger) : fingerprint.trigger,
         .one_in = static_cast<uint32_t>(
             std::clamp<uint64_t>(excess * excess * excess / 4096, 2, kRarestLetThrough)),
+        .lot = cause.lot,
         .is_predictive =
             sample.failed_exposures >= 2 && 4 * sample.failed_exposures >= sample.exposures,
     });

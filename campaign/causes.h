@@ -61,6 +61,8 @@ class Causes {
     // The failures that steering should have prevented.
     uint64_t leaks = 0;
     uint32_t triggers = 0;
+    // As in Hazard.
+    uint64_t lot = 0;
   };
   struct Sample {
     Fingerprint fingerprint;

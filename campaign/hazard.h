@@ -21,10 +21,12 @@ struct Hazard {
   Trigger trigger;
   // One case in so many keeps the trigger, since another fault may need it too.
   uint32_t one_in;
+  // Hazards of one lot choose the same cases for that, or each would undo the others' choice.
+  uint64_t lot;
   // Whether cases that hold it fail so often that they are not worth running.
   bool is_predictive;
 
-  bool LetsThrough(uint64_t index) const { return Mix(index, fault) % one_in == 0; }
+  bool LetsThrough(uint64_t index) const { return Mix(index, lot) <= UINT64_MAX / one_in; }
 };
 
 using Hazards = std::shared_ptr<const std::vector<Hazard>>;

@@ -31,9 +31,9 @@ Trigger ShapesOf(Trigger trigger) {
   return trigger;
 }
 
-Trigger WithoutQualities(Trigger trigger) {
+Trigger WithoutQualities(Trigger trigger, Qualities kept = 0) {
   for (Condition& condition : trigger) {
-    condition.qualities &= condition.name == Condition::kAnyOperation ? quality::kLasting : 0;
+    condition.qualities &= condition.name == Condition::kAnyOperation ? quality::kLasting : kept;
     condition.name = std::string(FamilyName(condition.name));
   }
   return trigger;
@@ -150,10 +150,11 @@ bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
   const Trigger theirs = TellingPart(narrow.trigger);
   const bool is_covered = Covers(general.trigger, narrow.trigger);
   if (!LookAlike(general, narrow)) {
-    // One bare operation can have several faults, which only their symptoms tell apart.
-    const bool is_specific = std::ranges::any_of(ours, &Condition::qualities) ||
-                             narrow.verdict == Verdict::kSuspect ||
-                             Covers(WithoutQualities(theirs), WithoutQualities(ours));
+    // One bare operation can have several faults, which only their symptoms tell apart. A chain
+    // meets other rules than a single operation does.
+    const bool is_specific =
+        std::ranges::any_of(ours, &Condition::qualities) || narrow.verdict == Verdict::kSuspect ||
+        Covers(WithoutQualities(theirs, quality::kChained), WithoutQualities(ours));
     return !ours.empty() && is_covered && is_specific &&
            (IsFinding(general.verdict) || !IsFinding(narrow.verdict));
   }

@@ -45,6 +45,8 @@ TEST(Fingerprint, KeepsApartFaultsThatLookAlike) {
       Subsumes(Wrong({Operation("OpIMul", kWide)}), Wrong({Operation("OpIMul", kNarrow)})));
   EXPECT_FALSE(Subsumes(Crash({Operation("OpIMul")}), Crash({Operation("OpNot")})));
   EXPECT_FALSE(Subsumes(Wrong({Operation("OpIMul")}), Wrong({Operation("OpIMul")}, "--other")));
+  EXPECT_FALSE(Subsumes(Wrong({Operation("OpCompositeInsert")}),
+                        Crash({Operation("OpCompositeInsert", kChained)})));
 }
 
 TEST(Fingerprint, JoinsTheSymptomsOfOneFault) {
