@@ -49,7 +49,10 @@ struct sigaction their_alarm = {};
 sigjmp_buf before_call;
 uint64_t crash_place = 0;
 
+// Before a jump from a signal's stack, ASan allocates while it holds a lock. The hooks below must
+// not start a second jump from there, so the call has to count as ended by then.
 [[noreturn]] void Abandon(int signal, const void* instruction) {
+  is_in_call = false;
   std::array<void*, 16> frames = {};
   backtrace(frames.data(), frames.size());
   const int count = kFramesOfPlace + (signal == SIGABRT ? kFramesOfAbort : 0);
@@ -76,7 +79,7 @@ int64_t PeakKibibytes() {
 }
 
 void AbandonIfOverdue() {
-  if (is_overdue != 0 && is_in_call) siglongjmp(before_call, SIGVTALRM);
+  if (is_overdue != 0 && std::exchange(is_in_call, false)) siglongjmp(before_call, SIGVTALRM);
 }
 
 const void* LibraryOf(const void* address) {
@@ -136,7 +139,6 @@ Response AnswerGuarded(const Request& request) {
   const Handlers handlers;
   Response crashed;
   if (const int signal = sigsetjmp(before_call, /*savemask=*/1); signal != 0) {
-    is_in_call = false;
     ++abandoned_calls;
     if (signal == SIGVTALRM) {
       *crashed.mutable_result() = MakeResult(StageResult::HUNG, "it takes too much time or memory");
