@@ -1,5 +1,8 @@
 // Infinities, NaN, zeros, small sets, and the modes that a module sets for its floats.
 
+#include <bit>
+#include <cfenv>
+
 #include "cases/scalars.h"
 #include "judge/test_support.h"
 #include "oracles/outputs.h"
@@ -33,6 +36,7 @@ OpCapability Shader
 OpCapability Float16
 OpCapability BFloat16TypeKHR
 OpCapability FloatControls2
+OpCapability SignedZeroInfNanPreserve
 OpCapability {}
 OpExtension "SPV_KHR_float_controls"
 OpExtension "SPV_KHR_float_controls2"
@@ -114,6 +118,35 @@ TEST(FloatModes, ARoundingModeLeavesOneNeighbour) {
   EXPECT_EQ(VerdictOn(sum, kNudge), "pass");
   sum.decorations = "OpDecorate %s NoContraction\nOpDecorate %r NoContraction";
   EXPECT_EQ(VerdictOn(sum, kNudge), "wrong-result");
+}
+
+TEST(FloatModes, RoundingToZeroAllowsWhatTheProcessorGives) {
+  constexpr auto kEdges =
+      std::to_array<float>({0.0F, -0.0F, 1.0F, -1.0F, 0x1p31F, -0x1p31F, 0x1.fffffep0F, 0x1p-100F,
+                            -0x1p-100F, 0x1p-149F, 0x1.fffffep127F});
+  Formula formula = {
+      .mode = "RoundingModeRTZ 32\nOpExecutionMode %main SignedZeroInfNanPreserve 32",
+      .decorations = "OpDecorate %r NoContraction"};
+  for (const std::string_view operation : {"Add", "Sub", "Mul"}) {
+    formula.code = Format("%r = OpF{} %f %a %b", operation);
+    for (const volatile float a : kEdges) {
+      for (const volatile float b : kEdges) {
+        std::fesetround(FE_TOWARDZERO);
+        const volatile float exact = operation == "Add"   ? a + b
+                                     : operation == "Sub" ? a - b
+                                                          : a * b;
+        std::fesetround(FE_TONEAREST);
+        formula.a = std::bit_cast<uint32_t>(+a);
+        formula.b = std::bit_cast<uint32_t>(+b);
+        EXPECT_THAT(VerdictOn(formula, std::bit_cast<uint32_t>(+exact)),
+                    testing::AnyOf("pass", "inconclusive"))
+            << operation << " of " << a << " and " << b;
+      }
+    }
+  }
+  formula.code = "%r = OpFSub %f %a %b";
+  formula.a = formula.b = std::bit_cast<uint32_t>(-0x1p31F);
+  EXPECT_EQ(VerdictOn(formula, kMinusZero), "wrong-result");
 }
 
 TEST(FloatModes, FastMathFlagsTakeThePlaceOfNoContraction) {

@@ -136,7 +136,8 @@ template <bool kInLanes = false>
 }
 
 [[gnu::always_inline]] inline bool Arithmetic::GoesDown(double value) const {
-  return modes_.rounding == Rounding::kDown || (modes_.rounding == Rounding::kToZero && value > 0);
+  return modes_.rounding == Rounding::kDown ||
+         (modes_.rounding == Rounding::kToZero && !std::signbit(value));
 }
 
 [[gnu::always_inline]] inline bool Arithmetic::IsAlone(const Real& operand) const {
@@ -234,7 +235,7 @@ template <bool kInLanes>
   const bool is_one_value =
       rounding != Rounding::kAny && std::isfinite(value) && highest <= -NextBelow(-lowest);
   if (!kInLanes && is_one_value && rounding != Rounding::kToNearest)
-    value = GoesDown(value) ? lowest : highest;
+    value = std::copysign(GoesDown(value) ? lowest : highest, value);
   Real real = RoundOutwards<kInLanes>(value, lowest, highest, is_sound);
   if (real.certainty != kBounded) return real;
   const double size = Max(-lowest, highest);
