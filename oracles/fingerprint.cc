@@ -66,11 +66,14 @@ bool ShareSizedOperation(const Trigger& first, const Trigger& second) {
   const auto has_several = [](const Trigger& trigger) {
     return std::ranges::count(trigger, Condition::Kind::kOperation, &Condition::kind) > 1;
   };
-  return has_several(first) && has_several(second) &&
-         std::ranges::any_of(first, [&](Condition one) {
-           one.qualities &= quality::kNarrow | quality::kWide;
-           return one.qualities != 0 && Covers({one}, second);
-         });
+  const bool are_several = has_several(first) && has_several(second);
+  return std::ranges::any_of(first, [&](Condition one) {
+    using namespace quality;
+    // What hides the minimum from a compiler's folding may be control flow too.
+    const bool is_rare = (one.qualities & kMinimum) != 0;
+    one.qualities &= kNarrow | kWide | (are_several ? 0 : kMinimum);
+    return (are_several || is_rare) && (one.qualities & ~kMinimum) != 0 && Covers({one}, second);
+  });
 }
 
 bool IsSharedByPasses(Fingerprint first, const Fingerprint& second) {

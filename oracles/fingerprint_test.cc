@@ -57,6 +57,9 @@ TEST(Fingerprint, JoinsTheSymptomsOfOneFault) {
   EXPECT_TRUE(Subsumes(Wrong({negation}), Crash({Operation("OpSNegate", kNarrow | kVector)})));
   EXPECT_TRUE(Subsumes(Crash({Operation("OpSDiv", kEqualOperands)}),
                        Crash({Operation("OpFDiv", kEqualOperands)})));
+  const Condition least = Operation("OpSNegate", kNarrow | kMinimum);
+  EXPECT_TRUE(Subsumes(Wrong({least, kLoop}), Wrong({Operation("SMax"), least})));
+  EXPECT_FALSE(Subsumes(Wrong({least, kLoop}), Wrong({Operation("SMax"), negation})));
   const Trigger folded = {Operation("OpSConvert", kConstants)};
   EXPECT_TRUE(Subsumes(Wrong(folded), Wrong(folded, "--other")));
 }
