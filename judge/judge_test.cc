@@ -170,7 +170,8 @@ TEST(Judge, LetsAnUnusedConstantBeUndefined) {
 TEST(Judge, BlamesGlslangForWhatItFoldsWrongly) {
   for (const auto& [name, target] : {std::pair("folded-abs", "spirv-cross -V"),
                                      {"folded-remainder", "spirv-cross --version 460"},
-                                     {"folded-nested-array", "spirv-cross -V"}}) {
+                                     {"folded-nested-array", "spirv-cross -V"},
+                                     {"folded-private-array", "spirv-cross -V"}}) {
     const Trial trial = Judged(Prepared(ReadCase(Format("judge/testdata/{}.amber", name))), target);
     EXPECT_THAT(trial, Is("wrong-result", "")) << name;
     EXPECT_EQ(trial.fault.value().blamed.tool(), "glslang") << name;

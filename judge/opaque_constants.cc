@@ -1,6 +1,7 @@
 #include "judge/opaque_constants.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "cases/operations.h"
@@ -21,6 +22,15 @@ bool HasNestedArrays(const Index& index, Id type) {
     const Id part = index.MemberType(type, member);
     return (opcode == spv::OpTypeArray && index.OpcodeOf(part) == opcode) ||
            HasNestedArrays(index, part);
+  });
+}
+
+// Before SPIR-V 1.4, an entry point does not list the Private variables that it may use.
+bool IsEntryPointWith(const Module& module, const Function& function, Id variable) {
+  return std::ranges::any_of(module.preamble(), [&](const Instruction& entry) {
+    return entry.opcode() == spv::OpEntryPoint && Word(entry, 1) == function.header(0).result() &&
+           (module.version() < SpirvVersion(4) ||
+            std::ranges::contains(entry.operands(), variable, &Operand::id));
   });
 }
 
@@ -91,9 +101,23 @@ bool HideConstants(Module& module) {
     const uint32_t opcode = index.OpcodeOf(operand.id());
     return opcode >= spv::OpConstantTrue && opcode <= spv::OpConstantNull;
   };
-  bool could_fold = false;
+  // The entry points store these in place of the initializers.
+  std::map<Id, Id> first_values;
+  for (Instruction& global : *module.mutable_globals()) {
+    if (global.opcode() != spv::OpVariable || Word(global, 0) != spv::StorageClassPrivate ||
+        global.operands_size() < 2 || !is_constant(global.operands(1)) ||
+        !HasNestedArrays(index, index.Pointee(global.type())))
+      continue;
+    first_values[global.result()] = Word(global, 1);
+    global.mutable_operands()->RemoveLast();
+  }
+  bool could_fold = !first_values.empty();
   for (Function& function : *module.mutable_functions()) {
     Prologue prologue(index, module);
+    for (const auto& [variable, constant] : first_values) {
+      if (IsEntryPointWith(original, function, variable))
+        prologue.Store(variable, prologue.Build(index.TypeOf(constant), constant));
+    }
     ForEachInFunction(function, [&](Instruction& instruction) {
       const uint32_t code = OperationCode(index, instruction);
       const bool computes = FindOperation(code) || code == spv::OpSelect ||
