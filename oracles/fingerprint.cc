@@ -163,6 +163,9 @@ bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
   }
   if (!general.cause.empty()) {
     const Trigger shapes = ShapesOf(general.trigger);
+    // A pass that crashes in one function on one shape seldom cares what that shape computes.
+    if (general.verdict == Verdict::kCrash && !shapes.empty() && Covers(shapes, narrow.trigger))
+      return true;
     return ours.empty() || theirs.empty() || Overlap(ours, theirs) || Overlap(theirs, ours) ||
            (shapes.size() > 1 && shapes == ShapesOf(narrow.trigger));
   }

@@ -60,6 +60,7 @@ TEST(Fingerprint, JoinsTheSymptomsOfOneFault) {
   const Condition least = Operation("OpSNegate", kNarrow | kMinimum);
   EXPECT_TRUE(Subsumes(Wrong({least, kLoop}), Wrong({Operation("SMax"), least})));
   EXPECT_FALSE(Subsumes(Wrong({least, kLoop}), Wrong({Operation("SMax"), negation})));
+  EXPECT_TRUE(Subsumes(Crash({Operation("OpIMul"), kLoop}), Crash({Operation("OpNot"), kLoop})));
   const Trigger folded = {Operation("OpSConvert", kConstants)};
   EXPECT_TRUE(Subsumes(Wrong(folded), Wrong(folded, "--other")));
 }
