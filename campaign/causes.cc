@@ -28,7 +28,7 @@ constexpr double kPerhapsShare = 0.004;
 constexpr uint64_t kHeadStart = 30'000;
 constexpr uint64_t kUsualRuns = 400;
 
-// Faults of one operation share a lot.
+// The same for all faults of one operation.
 uint64_t LotOf(const Trigger& trigger, uint32_t cause) {
   const auto operation = std::ranges::find(trigger, Condition::Kind::kOperation, &Condition::kind);
   return operation != trigger.end() ? HashText(FamilyName(operation->name)) : cause;
