@@ -134,6 +134,15 @@ TEST(Source, GetsTheEnvironmentThatItNeeds) {
             "vulkan1.1spv1.4");
   EXPECT_EQ(environment(Compiled("; Version: 1.5" + Format(kEmpty, "", ""), Source::ASSEMBLY)),
             "vulkan1.2");
+  for (const char* broadcast : {"subgroupBroadcast", "subgroupQuadBroadcast"}) {
+    const std::string glsl = Format(R"(#version 450
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_quad : require
+layout(binding = 0) buffer B {{ uint value, index; }};
+void main() {{ value = {}(value, index); }})",
+                                    broadcast);
+    EXPECT_EQ(environment(Compiled(glsl)), "vulkan1.2") << broadcast;
+  }
 }
 
 TEST(Source, GetsAVersionLineAndKeepsItsLineNumbers) {

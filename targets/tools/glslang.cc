@@ -138,8 +138,10 @@ class GlslangTool : public Tool {
   }
 
   SourceComplaint ReadComplaint(std::string_view message) const override {
+    // A broadcast's index need not be constant from SPIR-V 1.5 on, which the message does not say.
+    static const Phrases kVersion = {"SPIR-V", "'id' : argument must be compile-time constant"};
     static const Phrases kSupport = {"extension not supported", "Missing functionality"};
-    return {message.contains("SPIR-V"), kSupport.AreIn(message)};
+    return {kVersion.AreIn(message), kSupport.AreIn(message)};
   }
 
   const Rewrites& rewrites() const override {
