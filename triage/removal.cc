@@ -135,6 +135,27 @@ void ReachContinue(Builder& builder) {
   InsertAt(*function->mutable_blocks(), static_cast<int>(place) + 1) = std::move(added);
 }
 
+// Takes the merge from a selection that no longer chooses. If conditional breaks need it, the first
+// of them becomes the header.
+void PassMergeOn(Builder& builder) {
+  const auto [function, header, position] = builder.place();
+  const Instruction* merge = FindMerge(*header);
+  if (merge == nullptr || merge->opcode() != spv::OpSelectionMerge) return;
+  const ControlFlow flow(*function);
+  const int number = flow.BlockOf(header->label());
+  for (const int at : flow.StructuredOrder()) {
+    Block& block = *function->mutable_blocks(at);
+    if (flow.EnclosingHeader(at) != number || FindMerge(block) != nullptr ||
+        BranchTargets(block).size() < 2 ||
+        !std::ranges::contains(flow.Successors(at), flow.MergeOf(number)))
+      continue;
+    InsertAt(*block.mutable_instructions(), block.instructions_size() - 1) = *merge;
+    break;
+  }
+  EraseIf(*header->mutable_instructions(),
+          [](const Instruction& one) { return one.opcode() == spv::OpSelectionMerge; });
+}
+
 // No compiler can then count the loop's trips.
 void HideWrappingSteps(Builder& builder) {
   const auto [function, block, position] = builder.place();
@@ -183,9 +204,7 @@ class Removal {
       instruction.set_opcode(spv::OpNop);
     } else if (site.name == site::kOneTarget) {
       Fill(instruction, spv::OpBranch, 0, {Word(instruction, 1)}, {});
-      for (Instruction& merge : *builder.place().block->mutable_instructions()) {
-        if (merge.opcode() == spv::OpSelectionMerge) merge.set_opcode(spv::OpNop);
-      }
+      additions_.push_front({site.module, builder.place(), PassMergeOn});
     } else if (site.name == site::kConstantBranch) {
       additions_.push_front({site.module, builder.place(), HideCondition});
     } else if (site.name == site::kWrappingCounter) {

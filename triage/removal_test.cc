@@ -37,6 +37,37 @@ TEST(Removal, LeavesNoSiteAndKeepsCasesValid) {
     EXPECT_THAT(seen, testing::Contains(name));
 }
 
+TEST(Removal, KeepsTheMergeThatBreaksNeed) {
+  Case test_case = Prepared(ParseCase(R"(OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+%void = OpTypeVoid
+%bool = OpTypeBool
+%flag = OpSpecConstantTrue %bool
+%signature = OpTypeFunction %void
+%main = OpFunction %void None %signature
+%header = OpLabel
+OpSelectionMerge %merge None
+OpBranchConditional %flag %first %first
+%first = OpLabel
+OpBranchConditional %flag %second %merge
+%second = OpLabel
+OpBranchConditional %flag %merge %last
+%last = OpLabel
+OpBranch %merge
+%merge = OpLabel
+OpReturn
+OpFunctionEnd)",
+                                      "test.spvasm"))
+                       .test_case();
+  const Trigger one_target = {{Condition::Kind::kOddity, std::string(site::kOneTarget)}};
+  ASSERT_EQ(WhyInvalid(test_case.modules(0), TestWorkers()), std::nullopt);
+  ASSERT_TRUE(RemoveConditions(test_case, SitesOf(test_case), one_target));
+  EXPECT_FALSE(Holds(SitesOf(test_case), one_target));
+  EXPECT_EQ(WhyInvalid(test_case.modules(0), TestWorkers()), std::nullopt);
+}
+
 TEST(Sites, TellACounterThatMovesAwayFromItsLimit) {
   const Trigger wrapping = {{Condition::Kind::kOddity, std::string(site::kWrappingCounter)}};
   const auto wraps = [&](const std::string& loop) {
