@@ -1,6 +1,7 @@
 // Removing and joining blocks.
 
 #include "cases/builder_parts.h"
+#include "reducers/reduce.h"
 #include "reducers/reductions.h"
 
 namespace sieve::reducers {
@@ -130,3 +131,14 @@ Edits BypassEmptyBlocks(const Survey& survey) {
 }
 
 }  // namespace sieve::reducers
+
+namespace sieve {
+
+Case WithoutDeadCode(const Case& test_case, int module) {
+  const reducers::Survey survey(test_case, module, nullptr);
+  reducers::Draft draft(survey);
+  for (const reducers::Edit& edit : reducers::DropDeadBlocks(survey)) edit.apply(draft);
+  return draft.Finish();
+}
+
+}  // namespace sieve

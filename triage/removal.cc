@@ -9,6 +9,7 @@
 #include "cases/builder_parts.h"
 #include "cases/control_flow.h"
 #include "mutators/types.h"
+#include "reducers/reduce.h"
 #include "triage/wrapping_counters.h"
 
 namespace sieve {
@@ -199,9 +200,12 @@ class Removal {
       instruction.mutable_operands()->DeleteSubrange(control,
                                                      instruction.operands_size() - control);
       AppendOperands(instruction, {}, {0});
-    } else if (site.name == site::kPointerCopy) {
-      renamed_[{site.module, instruction.result()}] = Word(instruction, 0);
+    } else if (site.name == site::kPointerCopy || site.name == site::kVariablePointers) {
+      const int source = instruction.opcode() == spv::OpSelect ? 1 : 0;
+      renamed_[{site.module, instruction.result()}] = Word(instruction, source);
       instruction.set_opcode(spv::OpNop);
+    } else if (site.family == site::kDeadCode) {
+      modules_with_dead_code_.insert(site.module);
     } else if (site.name == site::kOneTarget) {
       Fill(instruction, spv::OpBranch, 0, {Word(instruction, 1)}, {});
       additions_.push_front({site.module, builder.place(), PassMergeOn});
@@ -220,6 +224,19 @@ class Removal {
     }
     return true;
   }
+
+  void Finish(Case& edited) {
+    for (int module = 0; module < edited.modules_size(); ++module)
+      Finish(*edited.mutable_modules(module), module);
+    for (const int module : modules_with_dead_code_) edited = WithoutDeadCode(edited, module);
+  }
+
+ private:
+  struct Addition {
+    int module;
+    Place place;
+    void (*add)(Builder&);
+  };
 
   void Finish(Module& module, int number) {
     const auto is_gone = [](const Instruction& one) { return one.opcode() == spv::OpNop; };
@@ -242,13 +259,6 @@ class Removal {
       addition.add(builder);
     }
   }
-
- private:
-  struct Addition {
-    int module;
-    Place place;
-    void (*add)(Builder&);
-  };
 
   bool RemoveOperation(Builder& builder, Instruction& operation, const Site& site) {
     const Id type = operation.type();
@@ -279,6 +289,7 @@ class Removal {
   std::map<std::pair<int, Id>, Id> renamed_;
   // Their code would move other sites. Those that change blocks or phis come last.
   std::deque<Addition> additions_;
+  std::set<int> modules_with_dead_code_;
 };
 
 }  // namespace
@@ -312,8 +323,7 @@ bool RemoveConditions(Case& edited, std::span<const Site> sites,
       edited, sites, conditions, [&](Builder& builder, Instruction& instruction, const Site& site) {
         return removal.Apply(builder, instruction, site);
       });
-  for (int module = 0; has_edited && module < edited.modules_size(); ++module)
-    removal.Finish(*edited.mutable_modules(module), module);
+  if (has_edited) removal.Finish(edited);
   return has_edited;
 }
 

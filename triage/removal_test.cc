@@ -8,7 +8,7 @@ namespace {
 
 TEST(Removal, LeavesNoSiteAndKeepsCasesValid) {
   std::set<std::string> seen;
-  for (uint64_t seed = 0; seed < 150; ++seed) {
+  for (uint64_t seed = 0; seed < 300; ++seed) {
     Random random(seed);
     const Case made = GenerateCase(random, {.instructions = 150});
     const std::vector<Site> sites = SitesOf(made);
@@ -33,7 +33,8 @@ TEST(Removal, LeavesNoSiteAndKeepsCasesValid) {
   for (const std::string_view name :
        {site::kNullComponent, site::kNullComposite, site::kOwnContinue, site::kSharedHeader,
         site::kDeadContinue, site::kPhiAfterLoop, site::kOneTarget, site::kPointerCopy,
-        site::kBlockOrder, site::kConstantBranch, site::kControlHint})
+        site::kDeadCode, site::kDeadLoop, site::kVariablePointers, site::kBlockOrder,
+        site::kConstantBranch, site::kControlHint})
     EXPECT_THAT(seen, testing::Contains(name));
 }
 

@@ -80,6 +80,13 @@ bool IsLiteral(uint32_t opcode) {
   return opcode >= spv::OpConstantTrue && opcode <= spv::OpConstantNull;
 }
 
+bool EndsLiveConstruct(const ControlFlow& flow, const Function& function, int block) {
+  return std::ranges::any_of(std::views::iota(0, function.blocks_size()), [&](int header) {
+    return flow.IsReachable(header) &&
+           (flow.MergeOf(header) == block || flow.ContinueOf(header) == block);
+  });
+}
+
 class Finder {
  public:
   Finder(const Module& module, int number, const Expected* observed, std::vector<Site>& sites)
@@ -150,7 +157,7 @@ class Finder {
     switch (Word(instruction, 0)) {
       case spv::CapabilityVariablePointers:
       case spv::CapabilityVariablePointersStorageBuffer:
-        Add(kShape, "variable pointers");
+        Add(kOddity, site::kVariablePointers);
         break;
       case spv::CapabilityPhysicalStorageBufferAddresses:
         Add(kShape, "buffer addresses");
@@ -219,6 +226,12 @@ class Finder {
     }
   }
 
+  bool IsLogicalPointer(Id type) const {
+    const Instruction& definition = index_.Definition(type);
+    return definition.opcode() == spv::OpTypePointer &&
+           Word(definition, 0) != spv::StorageClassPhysicalStorageBuffer;
+  }
+
   void LookAtCode(const Instruction& instruction) {
     const uint32_t code = OperationCode(index_, instruction);
     for (const Operand& operand : instruction.operands()) {
@@ -230,6 +243,9 @@ class Finder {
       Add(kOddity, site::kPointerCopy);
       return;
     }
+    if ((code == spv::OpSelect || code == spv::OpPtrAccessChain) &&
+        IsLogicalPointer(instruction.type()))
+      Add(kOddity, site::kVariablePointers);
     const Names* names = NamesOf(code);
     if (const std::optional<Rank> rank = RankOf(code); rank && names != nullptr) {
       Site& site = Add(kOperation, names->own,
@@ -348,16 +364,24 @@ class Finder {
     if (function.blocks_size() == 1) return;
     const ControlFlow flow(function);
     const auto is_loop = [&](int block) { return flow.ContinueOf(block) != ControlFlow::kNone; };
-    const auto add = [&](int block, Condition::Kind kind, std::string_view name) {
+    const auto add = [&](int block, Condition::Kind kind, std::string_view name) -> Site& {
       at_.label = function.blocks(block).label();
-      Add(kind, name);
+      return Add(kind, name);
     };
     at_.position = 0;
     bool has_loop = false;
+    std::string_view dead_code;
     for (int block = 0; block < function.blocks_size(); ++block) {
       const Block& code = function.blocks(block);
       const uint32_t last = code.instructions().rbegin()->opcode();
-      if (!flow.IsReachable(block)) add(block, kShape, "an unreachable block");
+      if (!flow.IsReachable(block)) {
+        if (code.instructions_size() == 1 && EndsLiveConstruct(flow, function, block)) {
+          add(block, kShape, "an unreachable block");
+        } else if (dead_code != site::kDeadLoop) {
+          dead_code = is_loop(block) ? site::kDeadLoop : site::kDeadCode;
+        }
+        continue;
+      }
       int around = flow.EnclosingHeader(block);
       if ((last == spv::OpReturn || last == spv::OpReturnValue) && around != ControlFlow::kNone)
         add(block, kShape, "an early return");
@@ -379,9 +403,9 @@ class Finder {
       if (flow.Predecessors(merge).size() > 1) add(block, kShape, "a break");
       if (!is_loop(merge) && function.blocks(merge).instructions(0).opcode() == spv::OpPhi)
         add(merge, kOddity, site::kPhiAfterLoop);
-      if (flow.IsReachable(block) && !flow.IsReachable(flow.ContinueOf(block)))
-        add(block, kOddity, site::kDeadContinue);
+      if (!flow.IsReachable(flow.ContinueOf(block))) add(block, kOddity, site::kDeadContinue);
     }
+    if (!dead_code.empty()) add(0, kOddity, dead_code).family = site::kDeadCode;
     if (!std::ranges::is_sorted(flow.StructuredOrder())) add(0, kOddity, site::kBlockOrder);
   }
 
