@@ -1,7 +1,7 @@
 // Removing and joining blocks.
 
 #include "cases/builder_parts.h"
-#include "reducers/reduce.h"
+#include "reducers/dead_code.h"
 #include "reducers/reductions.h"
 
 namespace sieve::reducers {

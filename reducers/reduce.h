@@ -47,9 +47,6 @@ Case Reduce(const Case& start, const CasePredicate& still_fails, const CasePredi
 std::optional<Case> Narrow(const Case& start, const std::function<bool(const Case&)>& still_fails,
                            ReferenceOptions options);
 
-// Of the blocks that no branch leads to, only the stubs that merge instructions need stay.
-Case WithoutDeadCode(const Case& test_case, int module);
-
 }  // namespace sieve
 
 #endif  // REDUCERS_REDUCE_H_

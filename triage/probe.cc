@@ -71,6 +71,8 @@ class Prober {
   // Adds what cannot be removed without losing the fault.
   void Collect(Site::Rank rank) {
     std::vector<Condition> tried;
+    // Of the changed cases that fail too.
+    std::vector<std::vector<Site>> others;
     for (const Site& site : experiment_.sites() | std::views::reverse) {
       const Condition condition = site.AsCondition();
       if (site.rank != rank || std::ranges::contains(tried, condition) ||
@@ -78,12 +80,20 @@ class Prober {
           (site.kind == kOperation && CountOperations() == kMostOperations))
         continue;
       tried.push_back(condition);
-      // Without a try, an oddity is more likely one that reduction leaves behind.
-      const bool is_needed = condition.IsRemovable() && CanTry()
-                                 ? !experiment_.Without({&condition, 1}).FailsAlike()
-                                 : site.kind == kOperation || site.kind == kShape;
-      if (is_needed) trigger_.push_back(condition);
+      if (!condition.IsRemovable() || !CanTry()) {
+        // Without a try, an oddity is more likely one that reduction leaves behind.
+        if (site.kind == kOperation || site.kind == kShape) trigger_.push_back(condition);
+      } else if (const auto outcome = experiment_.Without({&condition, 1}); outcome.FailsAlike()) {
+        others.push_back(SitesOf(outcome.fault->test_case));
+      } else {
+        trigger_.push_back(condition);
+      }
     }
+    // A shape may have gone with what was removed.
+    std::erase_if(trigger_, [&](const Condition& one) {
+      return one.kind == kShape &&
+             !std::ranges::all_of(others, [&](const auto& sites) { return Holds(sites, {one}); });
+    });
   }
 
   // Nothing if the edit gives no case that can tell.

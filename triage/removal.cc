@@ -9,7 +9,7 @@
 #include "cases/builder_parts.h"
 #include "cases/control_flow.h"
 #include "mutators/types.h"
-#include "reducers/reduce.h"
+#include "reducers/dead_code.h"
 #include "triage/wrapping_counters.h"
 
 namespace sieve {
@@ -189,12 +189,18 @@ class Removal {
     if (site.kind == Condition::Kind::kShape || instruction.opcode() == spv::OpNop) return false;
     if (site.function == Site::kPreamble) {
       instruction.set_opcode(spv::OpNop);
+    } else if (site.name == site::kDynamicIndexing) {
+      for (Operand& index : *instruction.mutable_operands() | std::views::drop(1)) {
+        if (!builder.ConstantBits(index.id())) index.set_id(builder.Uint(0));
+      }
     } else if (site.kind == Condition::Kind::kOperation) {
       return RemoveOperation(builder, instruction, site);
     } else if (site.name == site::kOwnContinue || site.name == site::kSharedHeader) {
       SplitHeader(builder, site.name == site::kOwnContinue);
     } else if (site.name == site::kBlockOrder) {
       SortBlocks(*builder.place().function);
+    } else if (site.name == site::kDontInline) {
+      builder.place().function->mutable_header(0)->mutable_operands(0)->set_literal(0);
     } else if (site.name == site::kControlHint) {
       const int control = instruction.opcode() == spv::OpLoopMerge ? 2 : 1;
       instruction.mutable_operands()->DeleteSubrange(control,

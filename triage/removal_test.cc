@@ -33,8 +33,8 @@ TEST(Removal, LeavesNoSiteAndKeepsCasesValid) {
   for (const std::string_view name :
        {site::kNullComponent, site::kNullComposite, site::kOwnContinue, site::kSharedHeader,
         site::kDeadContinue, site::kPhiAfterLoop, site::kOneTarget, site::kPointerCopy,
-        site::kDeadCode, site::kDeadLoop, site::kVariablePointers, site::kBlockOrder,
-        site::kConstantBranch, site::kControlHint})
+        site::kDontInline, site::kDynamicIndexing, site::kDeadCode, site::kDeadLoop,
+        site::kVariablePointers, site::kBlockOrder, site::kConstantBranch, site::kControlHint})
     EXPECT_THAT(seen, testing::Contains(name));
 }
 

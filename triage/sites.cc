@@ -114,6 +114,10 @@ class Finder {
         for (at_.position = 0; at_.position < block.instructions_size(); ++at_.position)
           LookAtCode(block.instructions(at_.position));
       }
+      at_.label = function.blocks(0).label();
+      at_.position = 0;
+      if ((Word(function.header(0), 0) & spv::FunctionControlDontInlineMask) != 0)
+        Add(kOddity, site::kDontInline);
       LookAtFlow(function);
     }
   }
@@ -276,8 +280,12 @@ class Finder {
         Add(kShape, "a switch");
         break;
       case spv::OpAccessChain:
-        if (std::ranges::any_of(instruction.operands() | std::views::drop(1), is_computed))
-          Add(kShape, "a computed index", Rank::kCommon);
+        if (std::ranges::none_of(instruction.operands() | std::views::drop(1), is_computed)) break;
+        Add(kShape, "a computed index", Rank::kCommon);
+        // It keeps a variable out of registers.
+        if (const uint32_t storage = Word(index_.Definition(instruction.type()), 0);
+            storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate)
+          Add(kOperation, site::kDynamicIndexing);
         break;
       case spv::OpLoad:
         Add(kShape, "a load", Rank::kCommon);
@@ -368,7 +376,6 @@ class Finder {
       at_.label = function.blocks(block).label();
       return Add(kind, name);
     };
-    at_.position = 0;
     bool has_loop = false;
     std::string_view dead_code;
     for (int block = 0; block < function.blocks_size(); ++block) {

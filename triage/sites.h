@@ -13,8 +13,9 @@
 
 namespace sieve {
 
-// The names of the oddities and hints.
+// The names of the oddities and hints, and of an operation that has no opcode of its own.
 namespace site {
+inline constexpr std::string_view kDynamicIndexing = "dynamic indexing";
 inline constexpr std::string_view kNullComponent = "a vector constant with a null component";
 inline constexpr std::string_view kNullComposite = "a null composite";
 inline constexpr std::string_view kUndefined = "an OpUndef";
@@ -28,6 +29,7 @@ inline constexpr std::string_view kWrappingCounter = "a counter that moves away 
 inline constexpr std::string_view kOneTarget = "a conditional branch with one target";
 inline constexpr std::string_view kPointerCopy = "a copy of a pointer";
 inline constexpr std::string_view kVariablePointers = "variable pointers";
+inline constexpr std::string_view kDontInline = "DontInline";
 inline constexpr std::string_view kBlockOrder = "blocks out of order";
 inline constexpr std::string_view kConstantBranch = "a branch on a constant";
 inline constexpr std::string_view kControlHint = "a control hint";
