@@ -27,6 +27,8 @@ std::string_view FamilyName(std::string_view operation) {
   if (operation == "an unreachable loop") return "unreachable code";
   if (grammar::OperandKind("Decoration").Find(operation) != nullptr) return "a decoration";
   if (IsOneOf(operation, {"OpUDiv", "OpSDiv", "OpUMod", "OpSMod", "OpSRem"})) return kDivision;
+  if (IsOneOf(operation, {"OpSDot", "OpUDot", "OpSUDot"})) return "an integer dot product";
+  if (operation.ends_with("DotAccSat")) return "a saturating dot product";
   const bool is_core = operation.starts_with("Op");
   const grammar::Entry* entry =
       (is_core ? grammar::Opcodes() : grammar::GlslOpcodes()).Find(operation);

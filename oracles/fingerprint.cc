@@ -66,13 +66,26 @@ bool ShareSizedOperation(const Trigger& first, const Trigger& second) {
   const auto has_several = [](const Trigger& trigger) {
     return std::ranges::count(trigger, Condition::Kind::kOperation, &Condition::kind) > 1;
   };
-  const bool are_several = has_several(first) && has_several(second);
+  if (!has_several(second)) return false;
   return std::ranges::any_of(first, [&](Condition one) {
     using namespace quality;
-    // What hides the minimum from a compiler's folding may be control flow too.
-    const bool is_rare = (one.qualities & kMinimum) != 0;
-    one.qualities &= kNarrow | kWide | (are_several ? 0 : kMinimum);
-    return (are_several || is_rare) && (one.qualities & ~kMinimum) != 0 && Covers({one}, second);
+    // A vector's other components serve as the second operation.
+    if (!has_several(first) && one.qualities != (kWide | kVector)) return false;
+    one.qualities &= kNarrow | kWide;
+    return one.qualities != 0 && Covers({one}, second);
+  });
+}
+
+// A compiler that misjudges an operation's range does so at every width, whatever uses the result,
+// and whatever hides the minimum from its folding.
+bool ShareOperationOnMinimum(const Trigger& first, const Trigger& second) {
+  return std::ranges::any_of(first, [&](Condition one) {
+    using namespace quality;
+    // But it has many rules for a constant minimum.
+    const bool has_constant = (one.qualities & kConstants) != 0;
+    if (has_constant && (one.qualities & (kNarrow | kWide)) == 0) return false;
+    one.qualities &= kMinimum | (has_constant ? kNarrow | kWide : 0);
+    return (one.qualities & kMinimum) != 0 && Covers({one}, second);
   });
 }
 
@@ -152,7 +165,10 @@ bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
   const Trigger ours = TellingPart(general.trigger);
   const Trigger theirs = TellingPart(narrow.trigger);
   const bool is_covered = Covers(general.trigger, narrow.trigger);
-  if (!LookAlike(general, narrow)) {
+  // A suspect is a wrong result that lacks only the proof.
+  const bool are_wrong_results =
+      general.verdict == Verdict::kWrongResult && narrow.verdict == Verdict::kSuspect;
+  if (!LookAlike(general, narrow) && !are_wrong_results) {
     // One bare operation can have several faults, which only their symptoms tell apart. A chain
     // meets other rules than a single operation does.
     const bool is_specific =
@@ -169,7 +185,7 @@ bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
     return ours.empty() || theirs.empty() || Overlap(ours, theirs) || Overlap(theirs, ours) ||
            (shapes.size() > 1 && shapes == ShapesOf(narrow.trigger));
   }
-  if (ShareSizedOperation(ours, theirs)) return true;
+  if (ShareSizedOperation(ours, theirs) || ShareOperationOnMinimum(ours, theirs)) return true;
   // Shapes alone say so little that they take in no more than another shape.
   return is_covered && (!ours.empty() || (theirs.empty() && (general.trigger.size() > 1 ||
                                                              narrow.trigger.size() <= 1)));

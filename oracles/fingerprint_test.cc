@@ -43,6 +43,9 @@ TEST(Fingerprint, KeepsApartFaultsThatLookAlike) {
   EXPECT_FALSE(Subsumes(Wrong({kLoop}), Wrong({Operation("OpIMul"), kLoop})));
   EXPECT_FALSE(
       Subsumes(Wrong({Operation("OpIMul", kWide)}), Wrong({Operation("OpIMul", kNarrow)})));
+  const Condition by_minimum = Operation("OpSDiv", kSomeConstant | kMinimum);
+  EXPECT_FALSE(Subsumes(Wrong({Operation("OpSNegate"), by_minimum}),
+                        Wrong({by_minimum, Operation("OpIMul")})));
   EXPECT_FALSE(Subsumes(Crash({Operation("OpIMul")}), Crash({Operation("OpNot")})));
   EXPECT_FALSE(Subsumes(Wrong({Operation("OpIMul")}), Wrong({Operation("OpIMul")}, "--other")));
   EXPECT_FALSE(Subsumes(Wrong({Operation("OpCompositeInsert")}),
@@ -61,6 +64,15 @@ TEST(Fingerprint, JoinsTheSymptomsOfOneFault) {
   EXPECT_TRUE(Subsumes(Wrong({least, kLoop}), Wrong({Operation("SMax"), least})));
   EXPECT_FALSE(Subsumes(Wrong({least, kLoop}), Wrong({Operation("SMax"), negation})));
   EXPECT_TRUE(Subsumes(Crash({Operation("OpIMul"), kLoop}), Crash({Operation("OpNot"), kLoop})));
+  const Condition division = Operation("OpUMod", kWide);
+  const Fingerprint two = Wrong({Operation("OpIAdd", kWide), division});
+  EXPECT_TRUE(Subsumes(Wrong({Operation("OpUMod", kWide | kVector)}), two));
+  Fingerprint suspect = Wrong({Operation("OpFMul"), division});
+  suspect.verdict = Verdict::kSuspect;
+  EXPECT_TRUE(Subsumes(two, suspect));
+  EXPECT_FALSE(Subsumes(suspect, two));
+  EXPECT_TRUE(Subsumes(Wrong({Operation("SMin"), Operation("SAbs", kWide | kMinimum)}),
+                       Wrong({Operation("OpSLessThan"), Operation("SAbs", kMinimum)})));
   const Trigger folded = {Operation("OpSConvert", kConstants)};
   EXPECT_TRUE(Subsumes(Wrong(folded), Wrong(folded, "--other")));
 }

@@ -56,6 +56,26 @@ std::optional<int> FirstHint(uint32_t opcode) {
   return opcode == spv::OpBranchConditional ? std::optional(3) : std::nullopt;
 }
 
+bool IsFilledWith(const Survey& survey, Id value, int64_t number) {
+  const Instruction& constant = survey.Definition(value);
+  if (constant.opcode() == spv::OpConstantNull) return number == 0;
+  if (constant.opcode() == spv::OpConstantComposite) {
+    return std::ranges::all_of(constant.operands(), [&](const Operand& part) {
+      return IsFilledWith(survey, part.id(), number);
+    });
+  }
+  return survey.ConstantBits(value) == (number & WidthMask(survey.ShapeOf(constant.type()).width));
+}
+
+// The x of 0 - x or of x * -1, or zero. Compilers make a negation of both, and so share its faults.
+Id NegatedBy(const Survey& survey, const Instruction& operation) {
+  const Id first = Word(operation, 0);
+  const Id second = Word(operation, 1);
+  if (operation.opcode() == spv::OpISub) return IsFilledWith(survey, first, 0) ? second : 0;
+  if (operation.opcode() != spv::OpIMul) return 0;
+  return IsFilledWith(survey, first, -1) ? second : IsFilledWith(survey, second, -1) ? first : 0;
+}
+
 // Nothing if the instruction is as plain as it gets.
 std::optional<Instruction> PlainForm(const Survey& survey, const Instruction& instruction) {
   Instruction plain = instruction;
@@ -76,6 +96,8 @@ std::optional<Instruction> PlainForm(const Survey& survey, const Instruction& in
       plain.set_opcode(spv::OpConstant);
       AppendNumber(plain, shape, bits);
     }
+  } else if (const Id negated = NegatedBy(survey, instruction); negated != 0) {
+    Fill(plain, spv::OpSNegate, plain.type(), {negated}, {});
   } else if (opcode == spv::OpInBoundsAccessChain) {
     plain.set_opcode(spv::OpAccessChain);
   } else if (opcode == spv::OpFunction && Word(instruction, 0) != 0) {
