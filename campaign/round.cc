@@ -223,8 +223,12 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
     Subject& subject = steered ? *steered : unsteered;
     std::optional<Subject> variant;
     if (!subject.obstacle()) {
-      if (std::optional<Case> other = VariantFor(target, original, subject, choosers[at], workers))
-        variant.emplace(*std::move(other));
+      std::optional<Case> other = VariantFor(target, original, subject, choosers[at], workers);
+      // An optimiser can bring a trigger about.
+      const bool is_optimized = other && !original && !IsValidator(target.stages[0]);
+      if (is_optimized && !steering.IsAsClear(*other, course, hazards, targets[at].target, workers))
+        other.reset();
+      if (other) variant.emplace(*std::move(other));
     }
     Subject& judged = variant ? *variant : subject;
     judged.set_step_limit(kLongestCase);

@@ -13,15 +13,22 @@ namespace {
 
 constexpr int kMostDraws = 4;
 
-// The least else is lost with an oddity, which has a plain form, and then with an operation.
-std::optional<Condition> DrawRemovable(const Trigger& trigger, Random& random) {
+// The least else is lost with an oddity, which has a plain form, and then with an operation. But
+// few loops end without the operations that count and compare for them.
+std::optional<Condition> DrawRemovable(Trigger trigger, std::span<const Site> sites,
+                                       Random& random) {
   using enum Condition::Kind;
-  for (const Condition::Kind kind : {kOddity, kOperation, kHint}) {
-    Trigger choices = trigger;
-    std::erase_if(choices, [&](const Condition& one) { return one.kind != kind; });
-    if (!choices.empty()) return random.Pick(choices);
-  }
-  return std::nullopt;
+  std::erase_if(trigger, std::not_fn(&Condition::IsRemovable));
+  if (trigger.empty()) return std::nullopt;
+  const auto loss = [&](const Condition& one) {
+    const bool decides_branch = std::ranges::any_of(sites, [&](const Site& site) {
+      return site.rank == Site::Rank::kCommon && site.Meets(one);
+    });
+    return std::tuple(decides_branch, one.kind != kOddity, one.kind != kOperation);
+  };
+  const auto least = std::ranges::min(trigger | std::views::transform(loss));
+  std::erase_if(trigger, [&](const Condition& one) { return loss(one) != least; });
+  return random.Pick(trigger);
 }
 
 std::optional<MadeCase> Rewritten(const Steering::Journey& journey, const Trigger& removed,
@@ -72,21 +79,32 @@ std::set<std::string> Steering::PassesOf(const Target& target, Workers& workers)
   return passes;
 }
 
-std::vector<const Hazard*> Steering::Ahead(Journey& journey, const Target& open_target,
-                                           const Target& target, Workers& workers) {
+std::vector<const Hazard*> Steering::Ahead(const Case& test_case,
+                                           std::optional<std::vector<Site>>& sites,
+                                           const std::vector<Hazard>& hazards,
+                                           const Target& open_target, const Target& target,
+                                           Workers& workers) {
   std::vector<const Hazard*> ahead;
   // A compiler of text never sees the SPIR-V that such a case has beside it.
-  if (journey.hazards.empty() ||
-      std::ranges::any_of(journey.made.made.modules(), &Module::has_source))
+  if (hazards.empty() || std::ranges::any_of(test_case.modules(), &Module::has_source))
     return ahead;
   const std::set<std::string>& tools = ToolsOf(open_target, workers);
   const std::set<std::string> passes = PassesOf(target, workers);
-  for (const Hazard& hazard : journey.hazards) {
+  for (const Hazard& hazard : hazards) {
     if (!tools.contains(hazard.tool) || !passes.contains(hazard.pass)) continue;
-    if (!journey.sites) journey.sites = SitesOf(journey.made.made);
-    if (Holds(*journey.sites, hazard.trigger)) ahead.push_back(&hazard);
+    if (!sites) sites = SitesOf(test_case);
+    if (Holds(*sites, hazard.trigger)) ahead.push_back(&hazard);
   }
   return ahead;
+}
+
+bool Steering::IsAsClear(const Case& variant, const Course& course,
+                         const std::vector<Hazard>& hazards, const Target& open_target,
+                         Workers& workers) {
+  std::optional<std::vector<Site>> sites;
+  return std::ranges::all_of(
+      Ahead(variant, sites, hazards, open_target, course.target, workers),
+      [&](const Hazard* one) { return std::ranges::contains(course.held, one->id); });
 }
 
 Course Steering::Steer(Journey& journey, const Target& open_target, Random& random,
@@ -95,7 +113,8 @@ Course Steering::Steer(Journey& journey, const Target& open_target, Random& rand
     Course course = {
         .target = ChooseFlags(open_target, random, workers, /*may_be_unrunnable=*/true),
         .has_other_flags = draw > 1};
-    const std::vector<const Hazard*> ahead = Ahead(journey, open_target, course.target, workers);
+    const std::vector<const Hazard*> ahead = Ahead(
+        journey.made.made, journey.sites, journey.hazards, open_target, course.target, workers);
     std::vector<const Hazard*> rewritable;
     std::vector<const Hazard*> blocking;
     Trigger removed;
@@ -103,7 +122,7 @@ Course Steering::Steer(Journey& journey, const Target& open_target, Random& rand
       if (hazard->LetsThrough(journey.index)) {
         course.held.push_back(hazard->id);
       } else if (const std::optional<Condition> condition =
-                     DrawRemovable(hazard->trigger, random)) {
+                     DrawRemovable(hazard->trigger, *journey.sites, random)) {
         removed.push_back(*condition);
         rewritable.push_back(hazard);
       } else {
@@ -120,6 +139,8 @@ Course Steering::Steer(Journey& journey, const Target& open_target, Random& rand
     if (!removed.empty()) course.rewritten = Rewritten(journey, removed, random);
     if (!course.rewritten) blocking.append_range(rewritable);
     if (may_draw_again()) continue;
+    course.is_shunned =
+        !removed.empty() && !course.rewritten && journey.made.expected.IsConclusive();
     for (const Hazard* hazard : blocking) {
       course.is_shunned |= hazard->is_predictive;
       course.held.push_back(hazard->id);

@@ -25,7 +25,7 @@ struct Course {
   // The case without the triggers that it held. It has not been validated.
   std::optional<MadeCase> rewritten;
   bool has_other_flags = false;
-  // It would most likely fail for a known fault even so.
+  // A known fault could not be taken out of it, and another case is the better bet.
   bool is_shunned = false;
   // The hazards that it still holds.
   std::vector<uint32_t> held;
@@ -46,9 +46,14 @@ class Steering {
   // Draws the flags that the target leaves open.
   Course Steer(Journey& journey, const Target& open_target, Random& random, Workers& workers);
 
+  // Whether a case that is to take the steered one's place holds no hazard that that one lacks.
+  bool IsAsClear(const Case& variant, const Course& course, const std::vector<Hazard>& hazards,
+                 const Target& open_target, Workers& workers);
+
  private:
   // Those that lie on the target's way, and whose triggers the case holds.
-  std::vector<const Hazard*> Ahead(Journey& journey, const Target& open_target,
+  std::vector<const Hazard*> Ahead(const Case& test_case, std::optional<std::vector<Site>>& sites,
+                                   const std::vector<Hazard>& hazards, const Target& open_target,
                                    const Target& target, Workers& workers);
   const std::set<std::string>& ToolsOf(const Target& open_target, Workers& workers);
   std::set<std::string> PassesOf(const Target& target, Workers& workers);
