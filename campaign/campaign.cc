@@ -36,13 +36,13 @@ constexpr size_t kMaxSamples = 400;
 struct Lags {
   // A case that hangs.
   uint64_t corpus = 0;
-  // A diagnosis. That of a crash restarts the driver a hundred times, and it pays to wait for the
-  // first few: until they are steered round, their restarts hold up all others.
+  // A diagnosis. A longer lag would cost more lost devices before they are steered round.
   uint64_t hazards = 256;
-  // That of a hang, by which its place among the faults is put back.
+  // Those of a hang and of a crash, by which their places among the faults are put back.
   uint64_t hangs = 0;
+  uint64_t crashes = 0;
 };
-constexpr Lags kLagsOfGpus = {.corpus = 8192, .hazards = 4096, .hangs = 32'768};
+constexpr Lags kLagsOfGpus = {.corpus = 8192, .hazards = 6144, .hangs = 32'768, .crashes = 24'576};
 
 double Since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -110,6 +110,7 @@ class Campaign {
     return {.first_case = earlier_.cases,
             .least_lag = lags.hazards,
             .delay_of_hangs = lags.hangs,
+            .delay_of_crashes = lags.crashes,
             .seed_files = std::move(seed_files),
             .reducing = {.deadline = options_.seconds ? end_ + kGrace : end_,
                          .should_stop = options_.should_stop},
@@ -287,7 +288,7 @@ class Campaign {
 
 }  // namespace
 
-Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
+Result<CampaignResult> RunCampaign(CampaignOptions options) {
   std::optional<Workers> workers(options.workers);
   std::vector<Profile> profiles;
   Lags lags;
@@ -295,7 +296,10 @@ Result<CampaignResult> RunCampaign(const CampaignOptions& options) {
     Result<Profile> profile = ProfileFor(named.target, *workers);
     if (!profile) return Error(profile.error());
     const Stage& last = named.target.stages.back();
-    if (IsDriver(last) && !DescribeDevice(last, *workers)->is_software()) lags = kLagsOfGpus;
+    if (IsDriver(last) && !DescribeDevice(last, *workers)->is_software()) {
+      lags = kLagsOfGpus;
+      options.jobs = options.jobs_on_gpu.value_or(options.jobs);
+    }
     Vouch(named.name);
     profile->instructions = options.instructions;
     profile->program_percent =

@@ -26,6 +26,8 @@ struct CampaignOptions {
   std::optional<uint64_t> cases;
   std::optional<double> seconds;
   uint32_t jobs = 1;
+  // Takes its place if a target ends in a GPU, which jobs wait for without using a core.
+  std::optional<uint32_t> jobs_on_gpu;
   // As in Profile.
   uint32_t instructions = 0;
   // The same. Without a value it suits each target, and is zero where seeds are given.
@@ -50,7 +52,7 @@ struct CampaignResult {
   std::vector<Finding> findings;
 };
 
-Result<CampaignResult> RunCampaign(const CampaignOptions& options);
+Result<CampaignResult> RunCampaign(CampaignOptions options);
 
 }  // namespace sieve
 

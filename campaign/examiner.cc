@@ -16,6 +16,8 @@ using Clock = std::chrono::steady_clock;
 
 constexpr uint32_t kReruns = 3;
 constexpr uint64_t kMostRuns = 3000;
+// Its diagnosis costs no more than the next loss would.
+constexpr uint64_t kRunsOfLoss = 200;
 constexpr uint64_t kCommonCount = 6;
 // Only for a target that is far slower than any that we know.
 constexpr auto kLongestDiagnosis = std::chrono::minutes(5);
@@ -40,7 +42,7 @@ Diagnosis DiagnoseLoss(Fault fault, Workers& workers) {
   }
   const bool has_trigger = !fingerprint.trigger.empty();
   if (has_trigger) fingerprint.version = 2;
-  return {std::move(fault), std::move(fingerprint), kMostRuns, /*is_finished=*/has_trigger};
+  return {std::move(fault), std::move(fingerprint), kRunsOfLoss, /*is_finished=*/has_trigger};
 }
 
 // A slow moment is not a hang, and another process can cost a GPU's users their device.
@@ -76,10 +78,16 @@ void Examiner::Learn(std::span<const Finding> findings, bool still_fail) {
   changed_.notify_all();
 }
 
+uint64_t Examiner::DelayOf(const Fault& fault, uint64_t index) const {
+  if (fault.judgement.verdict == Verdict::kHang) return options_.delay_of_hangs;
+  if (fault.judgement.verdict != Verdict::kCrash || fault.lost_device) return 0;
+  return std::min(4 * (index - options_.first_case), options_.delay_of_crashes);
+}
+
 Result<> Examiner::Add(uint64_t index, std::string target, Fault fault) {
   if (Result<> added = waiting_.Add(fault); !added) return added;
   const Lock lock(mutex_);
-  const uint64_t delay = fault.judgement.verdict == Verdict::kHang ? options_.delay_of_hangs : 0;
+  const uint64_t delay = DelayOf(fault, index);
   inquiries_.emplace(index + delay, Inquiry{index, std::move(target), std::move(fault)});
   return {};
 }

@@ -26,6 +26,9 @@ struct ExaminerOptions {
   // A hang is settled as if it had come so many cases later, so that the faults after it need not
   // wait for its diagnosis.
   uint64_t delay_of_hangs = 0;
+  // The same, but the first crashes get less: they are the common ones, which must be steered
+  // round.
+  uint64_t delay_of_crashes = 0;
   // A finding that descends from one of these names it.
   std::set<std::string> seed_files;
   // Its deadline and should_stop count.
@@ -95,6 +98,7 @@ class Examiner {
   Result<> File(const Inquiry& inquiry, const Diagnosis& diagnosis, const std::string& signature,
                 uint32_t reruns, Workers& workers);
 
+  uint64_t DelayOf(const Fault& fault, uint64_t index) const;
   void Advance();
   bool IsLate() const;
   // The hazards of a case are what was known after this many cases.

@@ -34,6 +34,8 @@ struct Arguments {
   bool show = false;
   bool trusts_targets = false;
   uint32_t jobs = 1;
+  // Whether the user gave them.
+  bool has_jobs = false;
   uint32_t reruns = 5;
   std::optional<double> seconds;
   std::optional<double> timeout;

@@ -44,6 +44,7 @@ int FuzzCommand(const Arguments& arguments) {
       .cases = arguments.cases,
       .seconds = arguments.seconds,
       .jobs = arguments.jobs,
+      .jobs_on_gpu = arguments.has_jobs ? arguments.jobs : 3 * arguments.jobs / 2,
       .instructions = arguments.instructions,
       .program_percent = arguments.program_percent,
       .shard = *shard,

@@ -88,8 +88,10 @@ class CommandLine {
   void AddJobs(CLI::App& command) {
     command
         .add_option("-j,--jobs", arguments_.jobs,
-                    "How many cases to work on at once (default: the cores)")
-        ->check(CLI::Range(1, 1024));
+                    "How many cases to work on at once (default: the cores, and half as many again "
+                    "to fuzz a GPU)")
+        ->check(CLI::Range(1, 1024))
+        ->each([this](const std::string&) { arguments_.has_jobs = true; });
   }
 
   void AddTimeout(CLI::App& command) {
