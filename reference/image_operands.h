@@ -3,6 +3,8 @@
 #ifndef REFERENCE_IMAGE_OPERANDS_H_
 #define REFERENCE_IMAGE_OPERANDS_H_
 
+#include <optional>
+
 #include "reference/step.h"
 
 namespace sieve::reference {
@@ -27,6 +29,8 @@ struct ImageOperands {
     sample = take(spv::ImageOperandsSampleMask);
     least_level = take(spv::ImageOperandsMinLodMask);
     if ((mask & spv::ImageOperandsOffsetsMask) != 0) four_offsets = step.operands.size() - 1;
+    if ((mask & spv::ImageOperandsSignExtendMask) != 0) is_signed = true;
+    if ((mask & spv::ImageOperandsZeroExtendMask) != 0) is_signed = false;
   }
 
   size_t bias = 0;
@@ -37,6 +41,8 @@ struct ImageOperands {
   size_t four_offsets = 0;
   size_t sample = 0;
   size_t least_level = 0;
+  // Unless it goes by the texel's type.
+  std::optional<bool> is_signed;
 };
 
 }  // namespace sieve::reference

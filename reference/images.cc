@@ -16,6 +16,14 @@ const Instruction& ImageTypeOf(const Type& type) {
   return type.opcode == spv::OpTypeImage ? *type.declaration : ImageTypeOf(*type.element);
 }
 
+// Floats, signed integers and unsigned integers each need a format of their own kind.
+bool SuitsFormat(const Step& access, const Shape& texel, const TexelFormat& format) {
+  if (texel.kind == Shape::Kind::kFloat) return !format.IsInteger();
+  using enum TexelFormat::Encoding;
+  return format.encoding ==
+         (ImageOperands(access).is_signed.value_or(texel.is_signed) ? kSint : kUint);
+}
+
 bool IsQuery(uint32_t opcode) {
   return opcode == spv::OpImageQuerySize || opcode == spv::OpImageQuerySizeLod ||
          opcode == spv::OpImageQueryLevels || opcode == spv::OpImageQuerySamples;
@@ -144,7 +152,7 @@ void Machine::ImageStep(const Evaluation& evaluation) {
     return ReadTexel(*object->storage, object->offset + offset, view.format, shape.width, ledger_);
   };
   Texel texel;
-  if (is_float == view.format.IsInteger()) {
+  if (!SuitsFormat(evaluation.step, shape, view.format)) {
     texel = Filled(ledger_.Undefined("a texel is read as another type than its format's"));
   } else if (Samples(opcode)) {
     const Binding* sampler = image.layout != 0 ? program_.objects[image.layout].binding : &binding;
@@ -169,7 +177,7 @@ void Machine::WriteImage(const Evaluation& evaluation, const Object& object, Ima
   const TexelFormat& format = view.format;
   const Shape& shape = evaluation.TypeIn(2).shape;
   Texel words = {};
-  if ((shape.kind == Shape::Kind::kFloat) == format.IsInteger() || shape.count < format.channels) {
+  if (!SuitsFormat(evaluation.step, shape, format) || shape.count < format.channels) {
     words = Filled(ledger_.Undefined("a texel does not fit the image's format"));
   } else {
     std::copy_n(&evaluation.In(2), format.channels, words.begin());

@@ -97,6 +97,9 @@ TEST(Sampling, FindsWhatIsUndefined) {
       Is("undefined", "border colour"));
   EXPECT_THAT(Judged(Scripted(kGrid, "", "c = vec4(1); texelFetch(t, ivec2(4, 0), 0);", "1")),
               Is("undefined", "outside the image"));
+  EXPECT_THAT(Judged(Scripted(integers, "", outside, "1", "isampler2D")), Is("pass", ""));
+  EXPECT_THAT(Judged(Scripted(integers, "", outside, "1", "usampler2D")),
+              Is("undefined", "another type than its format's"));
 }
 
 TEST(Sampling, KeepsTheMeaningOfClampedAxes) {
