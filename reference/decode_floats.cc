@@ -132,6 +132,14 @@ bool Decoder::IsConstantWith(int float_class, const Operand& operand) {
                              });
 }
 
+bool Decoder::HoldsConstant(int float_class, const Operand& operand) {
+  const Instruction& source = index_.Definition(operand.id());
+  // A matrix is built of vectors, and they of scalars, so this ends soon.
+  if (source.opcode() != spv::OpCompositeConstruct) return IsConstantWith(float_class, operand);
+  return std::ranges::any_of(source.operands(),
+                             [&](const Operand& part) { return HoldsConstant(float_class, part); });
+}
+
 void Decoder::SetFloatModes(Step& step, const Instruction& instruction) {
   const Id id = instruction.result();
   const Shape& operand = step.operands[0].type->shape;
@@ -168,7 +176,12 @@ void Decoder::SetFloatModes(Step& step, const Instruction& instruction) {
   const bool is_inexact =
       step.operation->precision != Operation::Precision::kExact && step.code != spv::OpFConvert;
   step.has_special_constant = std::ranges::any_of(instruction.operands(), [&](const Operand& one) {
-    return IsConstantWith(FP_NAN, one) || (is_inexact && IsConstantWith(FP_INFINITE, one));
+    return HoldsConstant(FP_NAN, one) || (is_inexact && HoldsConstant(FP_INFINITE, one));
+  });
+  step.has_only_constants = std::ranges::all_of(instruction.operands(), [&](const Operand& one) {
+    const uint32_t opcode = index_.OpcodeOf(one.id());
+    return !one.has_id() || opcode == spv::OpExtInstImport ||
+           ClassOf(opcode) == OpcodeClass::kConstant;
   });
   // No mode that keeps NaN forbids the rearrangements that cancel x - x, x / x and 0 / x.
   const bool may_cancel =

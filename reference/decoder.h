@@ -52,6 +52,8 @@ class Decoder {
   void SetFloatModes(Step& step, const Instruction& instruction);
   // Whether it is a constant with a float of that class in it, as std::fpclassify names them.
   bool IsConstantWith(int float_class, const Operand& operand);
+  // The same, or a composite that is constructed with one.
+  bool HoldsConstant(int float_class, const Operand& operand);
   // For a value that is about to become an output.
   void EmitMoved(Value value);
   void LoosenConstants();

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "reference/ledger.h"
+#include "reference/real.h"
 
 namespace sieve::reference {
 
@@ -37,6 +38,8 @@ void EvaluateFloat(const Evaluation& evaluation);
 // These two return false for operations that are not theirs.
 bool EvaluateGeometry(const Evaluation& evaluation);
 bool EvaluatePacking(const Evaluation& evaluation);
+// One component of what a float operation gives.
+Scalar WriteResult(const Step& step, const Arithmetic& math, const Real& result);
 
 // Wrapping addition, minimum and the like, for atomics and subgroups. Takes an operation's code.
 uint64_t CombineIntegers(uint32_t code, uint64_t first, uint64_t second, uint32_t width);

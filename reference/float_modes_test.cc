@@ -56,6 +56,7 @@ OpDecorate %data Binding 0
 %void = OpTypeVoid
 %fn = OpTypeFunction %void
 %f = OpTypeFloat 32
+%v2 = OpTypeVector %f 2
 %h = OpTypeFloat 16
 %bf = OpTypeFloat 16 BFloat16KHR
 %u = OpTypeInt 32 0
@@ -69,6 +70,7 @@ OpDecorate %data Binding 0
 %c2 = OpConstant %u 2
 %c3 = OpConstant %u 3
 %zero = OpConstant %f 0
+%large = OpConstant %f 0x1p+100
 %nan = OpConstant %f 0x1.8p+128
 %main = OpFunction %void None %fn
 %entry = OpLabel
@@ -200,6 +202,10 @@ TEST(FloatModes, PreservingNanDoesNotForbidCancelling) {
 
 TEST(FloatModes, ArithmeticOnAConstantNanIsOpenUnlessNanIsPreserved) {
   EXPECT_EQ(VerdictOn({"%minus = OpFNegate %f %nan\n%r = OpFSub %f %a %minus"}, 0), "inconclusive");
+  EXPECT_EQ(VerdictOn({"%pair = OpCompositeConstruct %v2 %a %nan\n%r = OpDot %f %pair %pair"}, 0),
+            "inconclusive");
+  EXPECT_EQ(VerdictOn({"%huge = OpFMul %f %large %large\n%r = OpFSub %f %a %huge"}, 0),
+            "inconclusive");
   Formula formula = {"%r = OpFSub %f %a %nan"};
   EXPECT_EQ(VerdictOn(formula, 0), "inconclusive");
   formula.mode = "SignedZeroInfNanPreserve 32";

@@ -36,14 +36,7 @@ class Component {
     } else if (result.IsStruct()) {
       Split();
     } else {
-      const Real real = Basic();
-      // Drivers honour an infinity or a NaN that arises, but NVIDIA's takes arithmetic on a
-      // constant one for dead code.
-      const bool is_open = evaluation_.step.has_special_constant &&
-                           !evaluation_.step.modes.keeps_specials &&
-                           real.certainty < Certainty::kOpen;
-      evaluation_.Out(component_) = math_.Write(
-          is_open ? math_.Open(real.value, "arithmetic on a constant infinity or NaN") : real);
+      evaluation_.Out(component_) = WriteResult(evaluation_.step, math_, Basic());
     }
   }
 
@@ -496,6 +489,16 @@ class Component {
 };
 
 }  // namespace
+
+Scalar WriteResult(const Step& step, const Arithmetic& math, const Real& result) {
+  // Drivers honour an infinity or a NaN that arises, but NVIDIA's takes arithmetic on one that it
+  // sees while compiling for dead code.
+  const bool is_seen =
+      step.has_special_constant || (step.has_only_constants && std::isinf(result.value));
+  const bool is_open = is_seen && !step.modes.keeps_specials && result.certainty < Certainty::kOpen;
+  return math.Write(is_open ? math.Open(result.value, "arithmetic on a constant infinity or NaN")
+                            : result);
+}
 
 void EvaluateFloat(const Evaluation& evaluation) {
   if (EvaluateGeometry(evaluation) || EvaluatePacking(evaluation)) return;

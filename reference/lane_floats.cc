@@ -297,7 +297,7 @@ Left EvaluateFloats(const LaneEvaluation& evaluation, Ledger& ledger) {
        spv::OpFNegate, spv::OpFConvert, spv::OpConvertSToF, spv::OpConvertUToF});
   const Step& step = evaluation.step;
   if (!std::ranges::contains(kCodes, step.code) || step.no_contraction || step.is_relaxed ||
-      step.has_special_constant) {
+      step.has_special_constant || step.has_only_constants) {
     return Left::kAll;
   }
   const Shape& taken = step.operands[0].type->shape;

@@ -67,8 +67,9 @@ struct Step {
   Action action = Action::kUnsupported;
   bool no_contraction = false;
   bool is_relaxed = false;
-  // Of float arithmetic: an operand is a constant with an infinity or a NaN in it.
+  // Of float arithmetic: an operand holds a constant infinity or NaN.
   bool has_special_constant = false;
+  bool has_only_constants = false;
   bool no_signed_wrap = false;
   bool no_unsigned_wrap = false;
   // Whether a signed remainder may have negative operands, as under maintenance8.
