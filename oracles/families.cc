@@ -29,6 +29,8 @@ std::string_view FamilyName(std::string_view operation) {
   if (IsOneOf(operation, {"OpUDiv", "OpSDiv", "OpUMod", "OpSMod", "OpSRem"})) return kDivision;
   if (IsOneOf(operation, {"OpSDot", "OpUDot", "OpSUDot"})) return "an integer dot product";
   if (operation.ends_with("DotAccSat")) return "a saturating dot product";
+  if (IsOneOf(operation, {"OpVectorExtractDynamic", "OpVectorInsertDynamic"}))
+    return "a dynamic component";
   const bool is_core = operation.starts_with("Op");
   const grammar::Entry* entry =
       (is_core ? grammar::Opcodes() : grammar::GlslOpcodes()).Find(operation);

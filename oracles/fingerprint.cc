@@ -61,32 +61,64 @@ bool Overlap(const Trigger& first, const Trigger& second) {
   return false;
 }
 
-// A fault in an operation of an unusual width often needs a second one to show, and many would do.
-bool ShareSizedOperation(const Trigger& first, const Trigger& second) {
-  const auto has_several = [](const Trigger& trigger) {
-    return std::ranges::count(trigger, Condition::Kind::kOperation, &Condition::kind) > 1;
-  };
-  if (!has_several(second)) return false;
-  return std::ranges::any_of(first, [&](Condition one) {
-    using namespace quality;
-    // A vector's other components serve as the second operation.
-    if (!has_several(first) && one.qualities != (kWide | kVector)) return false;
-    one.qualities &= kNarrow | kWide;
-    return one.qualities != 0 && Covers({one}, second);
+Trigger OperationsOf(Trigger trigger) {
+  std::erase_if(trigger, [](const auto& one) { return one.kind != Condition::Kind::kOperation; });
+  return trigger;
+}
+
+bool AreRelatives(const Condition& first, const Condition& second) {
+  return FamilyName(first.name) == FamilyName(second.name);
+}
+
+// The first operation to work on the minimum, or else the first of all. There must be one.
+const Condition& RootOf(const Trigger& operations) {
+  const auto found = std::ranges::find_last_if(
+      operations, [](const Condition& one) { return (one.qualities & quality::kMinimum) != 0; });
+  return found.empty() ? operations.back() : found.front();
+}
+
+// A fault in an operation of an unusual width, or in its range, often needs a second operation to
+// show, and many would do. What hides an operand from a compiler's folding varies as much.
+bool StartAlike(const Trigger& first, const Trigger& second) {
+  using namespace quality;
+  if (first.empty() || second.empty()) return false;
+  const Condition& ours = RootOf(first);
+  const Condition& theirs = RootOf(second);
+  if (!AreRelatives(ours, theirs)) return false;
+  const bool is_sized = (ours.qualities & theirs.qualities & (kNarrow | kWide)) != 0;
+  const bool has_minimum = (ours.qualities & theirs.qualities & kMinimum) != 0;
+  // Each rule for a constant operand has faults of its own.
+  if (((ours.qualities | theirs.qualities) & kConstants) != 0)
+    return is_sized && (has_minimum || (first.size() > 1 && second.size() > 1));
+  return is_sized || has_minimum;
+}
+
+// Whether one operation follows another in both, and each has a third that shows the fault.
+bool ShareTwoOperations(const Trigger& first, const Trigger& second) {
+  if (first.size() < 3 || second.size() < 3) return false;
+  return std::ranges::any_of(first | std::views::slide(2), [&](const auto& pair) {
+    return std::ranges::contains_subrange(second, pair, AreRelatives);
   });
 }
 
-// A compiler that misjudges an operation's range does so at every width, whatever uses the result,
-// and whatever hides the minimum from its folding.
-bool ShareOperationOnMinimum(const Trigger& first, const Trigger& second) {
-  return std::ranges::any_of(first, [&](Condition one) {
-    using namespace quality;
-    // But it has many rules for a constant minimum.
-    const bool has_constant = (one.qualities & kConstants) != 0;
-    if (has_constant && (one.qualities & (kNarrow | kWide)) == 0) return false;
-    one.qualities &= kMinimum | (has_constant ? kNarrow | kWide : 0);
-    return (one.qualities & kMinimum) != 0 && Covers({one}, second);
-  });
+// Any subgroup operation shows that some odd control flow keeps invocations apart.
+bool DivergeAlike(const Trigger& first, const Trigger& second) {
+  const auto has_subgroups = [](const Trigger& trigger) {
+    return std::ranges::any_of(trigger, [](const Condition& one) {
+      return one.name.starts_with("OpGroupNonUniform") || one.name.starts_with("subgroup ");
+    });
+  };
+  return has_subgroups(first) && has_subgroups(second) &&
+         std::ranges::any_of(first, [&](const Condition& one) {
+           return one.kind == Condition::Kind::kOddity && Covers({one}, second);
+         });
+}
+
+bool HaveOneRoot(const Trigger& first, const Trigger& second) {
+  const Trigger ours = OperationsOf(first);
+  const Trigger theirs = OperationsOf(second);
+  return StartAlike(ours, theirs) || ShareTwoOperations(ours, theirs) ||
+         DivergeAlike(first, second);
 }
 
 bool IsSharedByPasses(Fingerprint first, const Fingerprint& second) {
@@ -185,7 +217,7 @@ bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
     return ours.empty() || theirs.empty() || Overlap(ours, theirs) || Overlap(theirs, ours) ||
            (shapes.size() > 1 && shapes == ShapesOf(narrow.trigger));
   }
-  if (ShareSizedOperation(ours, theirs) || ShareOperationOnMinimum(ours, theirs)) return true;
+  if (HaveOneRoot(ours, theirs)) return true;
   // Shapes alone say so little that they take in no more than another shape.
   return is_covered && (!ours.empty() || (theirs.empty() && (general.trigger.size() > 1 ||
                                                              narrow.trigger.size() <= 1)));

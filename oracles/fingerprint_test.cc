@@ -43,6 +43,12 @@ TEST(Fingerprint, KeepsApartFaultsThatLookAlike) {
   EXPECT_FALSE(Subsumes(Wrong({kLoop}), Wrong({Operation("OpIMul"), kLoop})));
   EXPECT_FALSE(
       Subsumes(Wrong({Operation("OpIMul", kWide)}), Wrong({Operation("OpIMul", kNarrow)})));
+  const Condition user = Operation("integer division", kNarrow);
+  EXPECT_FALSE(Subsumes(Wrong({user, Operation("SMax", kNarrow)}),
+                        Wrong({user, Operation("OpSNegate", kNarrow)})));
+  const Condition odd = {Condition::Kind::kOddity, "a null composite"};
+  EXPECT_FALSE(
+      Subsumes(Wrong({Operation("subgroup ballot"), odd}), Wrong({Operation("OpNot"), odd})));
   const Condition by_minimum = Operation("OpSDiv", kSomeConstant | kMinimum);
   EXPECT_FALSE(Subsumes(Wrong({Operation("OpSNegate"), by_minimum}),
                         Wrong({by_minimum, Operation("OpIMul")})));
@@ -62,7 +68,13 @@ TEST(Fingerprint, JoinsTheSymptomsOfOneFault) {
                        Crash({Operation("OpFDiv", kEqualOperands)})));
   const Condition least = Operation("OpSNegate", kNarrow | kMinimum);
   EXPECT_TRUE(Subsumes(Wrong({least, kLoop}), Wrong({Operation("SMax"), least})));
-  EXPECT_FALSE(Subsumes(Wrong({least, kLoop}), Wrong({Operation("SMax"), negation})));
+  EXPECT_TRUE(Subsumes(Wrong({least, Operation("a shift")}), Wrong({Operation("SMax"), negation})));
+  const Condition absolute = Operation("SAbs");
+  EXPECT_TRUE(Subsumes(Wrong({Operation("SMin"), Operation("OpSNegate"), absolute}),
+                       Wrong({Operation("OpSLessThan"), negation, absolute})));
+  const Condition odd = {Condition::Kind::kOddity, "a conditional branch with one target"};
+  EXPECT_TRUE(Subsumes(Wrong({Operation("subgroup ballot"), odd}),
+                       Wrong({Operation("OpGroupNonUniformElect"), odd, kLoop})));
   EXPECT_TRUE(Subsumes(Crash({Operation("OpIMul"), kLoop}), Crash({Operation("OpNot"), kLoop})));
   const Condition division = Operation("OpUMod", kWide);
   const Fingerprint two = Wrong({Operation("OpIAdd", kWide), division});

@@ -1,6 +1,7 @@
 // Plainer constants, and plainer forms of instructions.
 
 #include "cases/builder_parts.h"
+#include "cases/negation.h"
 #include "cases/random.h"
 #include "reducers/reductions.h"
 
@@ -54,26 +55,6 @@ std::optional<int> FirstHint(uint32_t opcode) {
   if (opcode == spv::OpSelectionMerge || opcode == spv::OpLoad) return 1;
   if (opcode == spv::OpLoopMerge || opcode == spv::OpStore) return 2;
   return opcode == spv::OpBranchConditional ? std::optional(3) : std::nullopt;
-}
-
-bool IsFilledWith(const Survey& survey, Id value, int64_t number) {
-  const Instruction& constant = survey.Definition(value);
-  if (constant.opcode() == spv::OpConstantNull) return number == 0;
-  if (constant.opcode() == spv::OpConstantComposite) {
-    return std::ranges::all_of(constant.operands(), [&](const Operand& part) {
-      return IsFilledWith(survey, part.id(), number);
-    });
-  }
-  return survey.ConstantBits(value) == (number & WidthMask(survey.ShapeOf(constant.type()).width));
-}
-
-// The x of 0 - x or of x * -1, or zero. Compilers make a negation of both, and so share its faults.
-Id NegatedBy(const Survey& survey, const Instruction& operation) {
-  const Id first = Word(operation, 0);
-  const Id second = Word(operation, 1);
-  if (operation.opcode() == spv::OpISub) return IsFilledWith(survey, first, 0) ? second : 0;
-  if (operation.opcode() != spv::OpIMul) return 0;
-  return IsFilledWith(survey, first, -1) ? second : IsFilledWith(survey, second, -1) ? first : 0;
 }
 
 // Nothing if the instruction is as plain as it gets.

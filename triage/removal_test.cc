@@ -69,6 +69,15 @@ OpFunctionEnd)",
   EXPECT_EQ(WhyInvalid(test_case.modules(0), TestWorkers()), std::nullopt);
 }
 
+TEST(Sites, TakeEachWayToNegateForANegation) {
+  const auto negates = [](const std::string& body) {
+    return Holds(SitesOf(Prepared({body}).test_case()), {{.name = "OpSNegate"}});
+  };
+  EXPECT_TRUE(negates("v[0] = 0 - v[1];"));
+  EXPECT_TRUE(negates("v[0] = v[1] * -1;"));
+  EXPECT_FALSE(negates("v[0] = 1 - v[1] * 2;"));
+}
+
 TEST(Sites, TellACounterThatMovesAwayFromItsLimit) {
   const Trigger wrapping = {{Condition::Kind::kOddity, std::string(site::kWrappingCounter)}};
   const auto wraps = [&](const std::string& loop) {
@@ -82,6 +91,8 @@ TEST(Sites, TellACounterThatMovesAwayFromItsLimit) {
   };
   EXPECT_TRUE(wraps("for (uint k = 3; k < 9; k -= 2)"));
   EXPECT_TRUE(wraps("for (uint k = -3; 9 < k; ++k)"));
+  EXPECT_TRUE(wraps("for (uint k = 9; k >= 3; k += -1)"));
+  EXPECT_FALSE(wraps("for (uint k = 9; k >= 3; k -= 1)"));
   EXPECT_FALSE(wraps("for (uint k = 3; k < 9; k += 2)"));
   EXPECT_FALSE(wraps("for (int k = 9; k >= 0; k += -1)"));
   EXPECT_FALSE(wraps("for (int k = 0; 9 > k; ++k)"));

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "cases/control_flow.h"
+#include "cases/negation.h"
 #include "cases/opcode_classes.h"
 #include "cases/operations.h"
 #include "cases/scalars.h"
@@ -56,6 +57,8 @@ std::optional<Rank> RankOf(uint32_t code) {
       return Rank::kMoving;
     case spv::OpUConvert:
     case spv::OpBitcast:
+    case spv::OpCooperativeMatrixLoadKHR:
+    case spv::OpCooperativeMatrixStoreKHR:
       return Rank::kPlumbing;
     case spv::OpVariable:
     case spv::OpLoad:
@@ -254,7 +257,8 @@ class Finder {
     if (const std::optional<Rank> rank = RankOf(code); rank && names != nullptr) {
       Site& site = Add(kOperation, names->own,
                        MarksOf(instruction.result()).decides ? Rank::kCommon : *rank);
-      site.family = names->family;
+      site.family =
+          NegatedBy(index_, instruction) != 0 ? NamesOf(spv::OpSNegate)->own : names->family;
       Describe(instruction, code >= Operation::kGlsl ? 2 : 0, site);
       if (instruction.result() != 0)
         MarksOf(instruction.result()).is_foldable = (site.qualities & kAllConstant) != 0;
@@ -381,6 +385,10 @@ class Finder {
     for (int block = 0; block < function.blocks_size(); ++block) {
       const Block& code = function.blocks(block);
       const uint32_t last = code.instructions().rbegin()->opcode();
+      for (const int end : {flow.MergeOf(block), flow.ContinueOf(block)}) {
+        if (end != ControlFlow::kNone && is_loop(end))
+          add(end, kOddity, end == block ? site::kOwnContinue : site::kSharedHeader);
+      }
       if (!flow.IsReachable(block)) {
         if (code.instructions_size() == 1 && EndsLiveConstruct(flow, function, block)) {
           add(block, kShape, "an unreachable block");
@@ -392,10 +400,6 @@ class Finder {
       int around = flow.EnclosingHeader(block);
       if ((last == spv::OpReturn || last == spv::OpReturnValue) && around != ControlFlow::kNone)
         add(block, kShape, "an early return");
-      for (const int end : {flow.MergeOf(block), flow.ContinueOf(block)}) {
-        if (end != ControlFlow::kNone && is_loop(end))
-          add(end, kOddity, end == block ? site::kOwnContinue : site::kSharedHeader);
-      }
       if (!is_loop(block)) {
         if (FindMerge(code) != nullptr && last != spv::OpSwitch) add(block, kShape, "a branch");
         continue;

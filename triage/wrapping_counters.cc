@@ -12,6 +12,7 @@ namespace {
 struct Step {
   Id result;
   bool rises;
+  bool adds;
 };
 
 // A load stands for its variable.
@@ -31,7 +32,7 @@ std::map<Id, Step> StepsOf(const Index& index, const Function& function) {
     const uint64_t bits = index.ConstantBits(Word(step, 1)).value_or(0);
     if (bits == 0) return;
     const bool is_positive = SignExtend(bits, index.ShapeOf(step.type()).width) > 0;
-    steps[counter] = steps[next] = {next, adds == is_positive};
+    steps[counter] = steps[next] = {next, adds == is_positive, adds};
   };
   ForEachInFunction(function, [&](const Instruction& one) {
     if (one.opcode() == spv::OpStore) add_if_step(Word(one, 0), Word(one, 1));
@@ -72,11 +73,14 @@ std::set<Id> WrappingSteps(const Index& index, const Function& function) {
         test.opcode() > spv::OpSLessThanEqual)
       continue;
     const bool stays_while_first_is_less = (test.opcode() >= spv::OpULessThan) != leaves_if_true;
+    const bool is_unsigned = (test.opcode() - spv::OpUGreaterThan) % 2 == 0;
     for (const int operand : {0, 1}) {
       const auto step = steps.find(SourceOf(index, Word(test, operand)));
-      if (step != steps.end() &&
-          step->second.rises != (stays_while_first_is_less == (operand == 0)))
-        wrapping.insert(step->second.result);
+      if (step == steps.end()) continue;
+      const auto [result, rises, adds] = step->second;
+      const bool should_rise = stays_while_first_is_less == (operand == 0);
+      // To an unsigned test, adding -1 is a large step up.
+      if (rises != should_rise || (is_unsigned && adds != should_rise)) wrapping.insert(result);
     }
   }
   return wrapping;
