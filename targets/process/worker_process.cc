@@ -17,7 +17,9 @@ namespace {
 
 // A worker that has outlived a crash may wait for ever for a lock that the stopped thread holds.
 constexpr double kSecondsToDeadlock = 1.5;
-constexpr int kMostDeadlocks = 3;
+// A deadlock costs more than a restart, so a worker is kept only while few crashes end in one.
+constexpr int kFreeDeadlocks = 2;
+constexpr int kCrashesPerDeadlock = 3;
 
 // Any other failure may be due to the crash that was outlived.
 bool IsCredibleAfter(const StageResult& outlived, const StageResult& result) {
@@ -120,9 +122,12 @@ std::optional<Response> WorkerProcess::Try(const Request& request, ProcessLimits
   result.set_cpu_seconds(seconds);
   const bool proves_nothing = outlived_ ? !IsCredibleAfter(*outlived_, result)
                                         : !has_answered && process.WasKilledFromOutside();
-  if (response.outlived_signal() != 0) outlived_ = result;
+  if (response.outlived_signal() != 0) {
+    outlived_ = result;
+    ++crashes_;
+  }
   if (!has_answered || proves_nothing || response.is_spent() ||
-      (outlived_ && deadlocks_ >= kMostDeadlocks)) {
+      (outlived_ && deadlocks_ > kFreeDeadlocks + (crashes_ / kCrashesPerDeadlock))) {
     connection_.reset();
   }
   if (proves_nothing && !is_last) return std::nullopt;

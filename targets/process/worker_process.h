@@ -61,8 +61,10 @@ class WorkerProcess : public Worker {
   std::unique_ptr<Connection> connection_;
   // The CPU time of the answers so far. A worker that dies is charged with the rest.
   double reported_seconds_ = 0;
-  // The crash that the worker has outlived, and how often such a worker has stopped answering.
+  // The crash that the worker has outlived.
   std::optional<StageResult> outlived_;
+  // How many all its processes have outlived, and how often one has then stopped answering.
+  int crashes_ = 0;
   int deadlocks_ = 0;
 };
 
