@@ -31,18 +31,27 @@ constexpr auto kVisitEvery = 60s;
 constexpr std::chrono::seconds kRestOfShardPage = 10min;
 constexpr size_t kMaxSamples = 400;
 
-// In cases, of which a GPU runs two hundred a second. Each lets the other jobs go on during a slow
-// step.
+// In cases, of which a GPU runs some hundreds a second. Each lets the other jobs go on during a
+// slow step.
 struct Lags {
   // A case that hangs.
   uint64_t corpus = 0;
-  // A diagnosis. A longer lag would cost more lost devices before they are steered round.
+  // A diagnosis.
   uint64_t hazards = 256;
-  // Those of a hang and of a crash, by which their places among the faults are put back.
+  // The slower diagnoses of these, by which their places among the faults are put back.
   uint64_t hangs = 0;
   uint64_t crashes = 0;
+  uint64_t others = 0;
+
+  uint64_t DelayOf(const Fault& fault) const {
+    // Each stalls all jobs, so it must be steered round soonest.
+    if (fault.lost_device) return 0;
+    const Verdict verdict = fault.judgement.verdict;
+    return verdict == Verdict::kHang ? hangs : verdict == Verdict::kCrash ? crashes : others;
+  }
 };
-constexpr Lags kLagsOfGpus = {.corpus = 8192, .hazards = 6144, .hangs = 32'768, .crashes = 24'576};
+constexpr Lags kLagsOfGpus = {
+    .corpus = 8192, .hazards = 2048, .hangs = 98'304, .crashes = 20'480, .others = 8192};
 
 double Since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -109,8 +118,7 @@ class Campaign {
   ExaminerOptions ExaminerOptionsFor(std::set<std::string> seed_files, Lags lags) {
     return {.first_case = earlier_.cases,
             .least_lag = lags.hazards,
-            .delay_of_hangs = lags.hangs,
-            .delay_of_crashes = lags.crashes,
+            .delay_of = std::bind_front(&Lags::DelayOf, lags),
             .seed_files = std::move(seed_files),
             .reducing = {.deadline = options_.seconds ? end_ + kGrace : end_,
                          .should_stop = options_.should_stop},

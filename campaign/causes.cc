@@ -15,6 +15,7 @@ constexpr uint32_t kMostTriggers = 8;
 constexpr uint64_t kFreeSamples = 3;
 constexpr uint64_t kCasesPerSample = 16'000;
 constexpr uint64_t kRarestLetThrough = 64;
+constexpr uint64_t kRarestIfCostly = 1024;
 
 // For diagnoses that turn out to be of a known fault, in runs for each case of the campaign. Those
 // of a driver, or of a compiler without passes, all look alike and so get most.
@@ -134,15 +135,16 @@ Hazards Causes::HazardsAfter(uint64_t cases) const {
         fingerprint.verdict == Verdict::kHang || fingerprint.cause == kLostDevice;
     const uint64_t count = is_costly ? 1000 * cause.count : cause.count;
     if (fingerprint.trigger.empty() || count < allowed) continue;
-    const uint64_t excess = std::min(16 * count / allowed, 16 * kRarestLetThrough);
+    const uint64_t rarest = is_costly ? kRarestIfCostly : kRarestLetThrough;
+    const uint64_t excess = std::min(16 * count / allowed, 16 * rarest);
     hazards.push_back({
         .id = id,
         .fault = sample.cause,
         .tool = ToolTitle(fingerprint),
         .pass = fingerprint.pass,
         .trigger = cause.leaks > 2 * allowed ? Widened(fingerprint.trigger) : fingerprint.trigger,
-        .one_in = static_cast<uint32_t>(
-            std::clamp<uint64_t>(excess * excess * excess / 4096, 2, kRarestLetThrough)),
+        .one_in =
+            static_cast<uint32_t>(std::clamp<uint64_t>(excess * excess * excess / 4096, 2, rarest)),
         .lot = cause.lot,
         .is_predictive =
             sample.failed_exposures >= 2 && 4 * sample.failed_exposures >= sample.exposures,

@@ -78,16 +78,10 @@ void Examiner::Learn(std::span<const Finding> findings, bool still_fail) {
   changed_.notify_all();
 }
 
-uint64_t Examiner::DelayOf(const Fault& fault, uint64_t index) const {
-  if (fault.judgement.verdict == Verdict::kHang) return options_.delay_of_hangs;
-  if (fault.judgement.verdict != Verdict::kCrash || fault.lost_device) return 0;
-  return std::min(4 * (index - options_.first_case), options_.delay_of_crashes);
-}
-
 Result<> Examiner::Add(uint64_t index, std::string target, Fault fault) {
   if (Result<> added = waiting_.Add(fault); !added) return added;
   const Lock lock(mutex_);
-  const uint64_t delay = DelayOf(fault, index);
+  const uint64_t delay = options_.delay_of(fault);
   inquiries_.emplace(index + delay, Inquiry{index, std::move(target), std::move(fault)});
   return {};
 }

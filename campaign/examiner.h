@@ -23,12 +23,9 @@ struct ExaminerOptions {
   // Hazards lag behind by at least so many cases, and by more as the campaign goes on, so that the
   // jobs seldom wait for a diagnosis.
   uint64_t least_lag = 0;
-  // A hang is settled as if it had come so many cases later, so that the faults after it need not
+  // A fault is settled as if it had come so many cases later, so that the faults after it need not
   // wait for its diagnosis.
-  uint64_t delay_of_hangs = 0;
-  // The same, but the first crashes get less: they are the common ones, which must be steered
-  // round.
-  uint64_t delay_of_crashes = 0;
+  std::function<uint64_t(const Fault&)> delay_of;
   // A finding that descends from one of these names it.
   std::set<std::string> seed_files;
   // Its deadline and should_stop count.
@@ -98,7 +95,6 @@ class Examiner {
   Result<> File(const Inquiry& inquiry, const Diagnosis& diagnosis, const std::string& signature,
                 uint32_t reruns, Workers& workers);
 
-  uint64_t DelayOf(const Fault& fault, uint64_t index) const;
   void Advance();
   bool IsLate() const;
   // The hazards of a case are what was known after this many cases.
