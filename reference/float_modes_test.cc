@@ -212,6 +212,16 @@ TEST(FloatModes, ArithmeticOnAConstantNanIsOpenUnlessNanIsPreserved) {
   EXPECT_EQ(VerdictOn(formula, 0), "wrong-result");
 }
 
+TEST(FloatModes, AnInfinityMayBeDistributedOverASum) {
+  constexpr uint32_t kMinusInfinity = 0xff800000;
+  constexpr uint32_t kOne = 0x3f800000;
+  constexpr uint32_t kNan = 0x7fc00000;
+  EXPECT_EQ(
+      VerdictOn({"%sum = OpFAdd %f %a %b\n%r = OpFMul %f %a %sum", kMinusInfinity, kOne}, kNan),
+      "inconclusive");
+  EXPECT_EQ(VerdictOn({"%r = OpFMul %f %a %b", kMinusInfinity, kOne}, kNan), "suspect");
+}
+
 TEST(FloatModes, QuantizingFlushesWhatIsTooSmallForAHalf) {
   const Formula tiny = {"%r = OpQuantizeToF16 %f %a", 0x38000000};
   EXPECT_EQ(VerdictOn(tiny, kMinusZero), "pass");

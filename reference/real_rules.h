@@ -320,7 +320,11 @@ template <bool kInLanes>
       const bool may_cancel = (first.lowest == -INFINITY && second.highest == INFINITY) ||
                               (first.highest == INFINITY && second.lowest == -INFINITY);
       if (auto unordered = Unordered(sum, may_cancel, first, second)) return *unordered;
-      if (IsInfinity(first) || IsInfinity(second)) return Arisen(sum, is_alone);
+      if (IsInfinity(first) || IsInfinity(second)) {
+        Real infinite = Arisen(sum, is_alone);
+        infinite.formula.terms = 2;
+        return infinite;
+      }
     }
     if (!is_alone) return EstimateSum<kInLanes>(first, second);
   }
@@ -393,8 +397,12 @@ template <bool kInLanes>
   }
   if (!Fits(chain)) {
     if constexpr (!kInLanes) {
-      const bool may_be_nan =
-          (!first.IsFinite() && HoldsZero(second)) || (!second.IsFinite() && HoldsZero(first));
+      // Distributed over a sum, an infinity may meet its opposite.
+      const auto spoils = [&](const Real& one, const Real& other) {
+        return !one.IsFinite() && (HoldsZero(other) || (IsInfinity(one) && !no_contraction_ &&
+                                                        other.formula.terms > 1));
+      };
+      const bool may_be_nan = spoils(first, second) || spoils(second, first);
       if (auto unordered = Unordered(product, may_be_nan, first, second)) return *unordered;
       if (IsInfinity(first) || IsInfinity(second)) return Arisen(product, is_alone);
     }

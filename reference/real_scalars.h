@@ -71,7 +71,10 @@ template <bool kInLanes, bool kHasOwnBounds>
   } else if (!real.IsKnown()) {
     return real;
   } else if (!std::isfinite(value) && !(real.lowest < real.highest)) {
-    return Special(value, IsAlone(real));
+    Real special = Special(value, IsAlone(real));
+    // Multiply must know a sum.
+    if (real.formula.terms > 1) special.formula.terms = real.formula.terms;
+    return special;
   }
   if (is_relaxed_) {
     // Relaxed operands may be rounded before they are used.

@@ -119,6 +119,12 @@ TEST(Reference, ReconvergesOnlyWherePromised) {
   EXPECT_THAT(Judged({"v[i] = subgroupShuffle(i, 5);", "", 4}), Is("undefined", "inactive lane"));
 }
 
+TEST(Reference, MultipliesASubgroupInAnyOrder) {
+  EXPECT_THAT(Judged({"f[i] = subgroupMul(i * 1e9);", "", 8}),
+              Is("inconclusive", "overflows in another order"));
+  EXPECT_THAT(Judged({"f[i] = subgroupMul(i * 1e3);", "", 8}), Is("pass", ""));
+}
+
 TEST(Reference, LetsARobustLoadOutOfRangeLieUnused) {
   const auto judged = [](std::string_view body) {
     Case test_case = Prepared({std::string(body)}).test_case();

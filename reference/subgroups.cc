@@ -154,11 +154,18 @@ class Lane {
     const Arithmetic math(ledger_, evaluation_.WidthIn(0));
     for (uint32_t component = 0; component < evaluation_.CountOut(); ++component) {
       std::optional<Real> total;
+      // Of the factors above one, which some order multiplies first.
+      Real largest = Arithmetic::Leaf(1);
       for (const uint32_t other : active_) {
         if (!Includes(other)) continue;
         const Real next = math.Read(Of(other, 0, component));
         total = total ? (math.*combine)(*total, next) : next;
+        if (combine == &Arithmetic::Multiply<> && std::abs(next.value) > 1)
+          largest = math.Multiply(largest, next);
       }
+      if (total && total->IsKnown() && total->IsFinite() &&
+          !(largest.IsKnown() && largest.IsFinite()))
+        total = math.Open(total->value, "a product overflows in another order");
       evaluation_.Out(component) = math.Write(total.value_or(Arithmetic::Leaf(identity)));
     }
   }
