@@ -31,6 +31,9 @@ std::string_view FamilyName(std::string_view operation) {
   if (operation.ends_with("DotAccSat")) return "a saturating dot product";
   if (IsOneOf(operation, {"OpVectorExtractDynamic", "OpVectorInsertDynamic"}))
     return "a dynamic component";
+  if (IsOneOf(operation,
+              {"OpFMul", "OpVectorTimesScalar", "OpMatrixTimesScalar", "OpOuterProduct"}))
+    return "float multiplication";
   const bool is_core = operation.starts_with("Op");
   const grammar::Entry* entry =
       (is_core ? grammar::Opcodes() : grammar::GlslOpcodes()).Find(operation);

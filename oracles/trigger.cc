@@ -27,6 +27,7 @@ std::string OperandsTitle(const Condition& condition) {
     if (has(number))
       return Format("{}{}{}", known.empty() && name.size() <= 2 ? "" : "the ", known, name);
   }
+  if (has(kDenormal)) return one(known + "denormal");
   if (has(kPowerOfTwo)) return one(known + "power of two");
   if (has(kNegative)) return one("negative " + sized + (has(kConstants) ? "constant" : "number"));
   if (has(kAggregate | kVector)) {

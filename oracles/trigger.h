@@ -28,7 +28,7 @@ inline constexpr Qualities kEqualOperands = 1 << 5;
 inline constexpr Qualities kChained = 1 << 6;
 inline constexpr Qualities kSomeConstant = 1 << 7;
 inline constexpr Qualities kAllConstant = 1 << 8;
-// Of some operand's value, the rarest first.
+// Of some operand's value.
 inline constexpr Qualities kMinimum = 1 << 9;
 inline constexpr Qualities kMaximum = 1 << 10;
 inline constexpr Qualities kMinusOne = 1 << 11;
@@ -36,9 +36,10 @@ inline constexpr Qualities kZero = 1 << 12;
 inline constexpr Qualities kOne = 1 << 13;
 inline constexpr Qualities kPowerOfTwo = 1 << 14;
 inline constexpr Qualities kNegative = 1 << 15;
+inline constexpr Qualities kDenormal = 1 << 16;
 
 inline constexpr Qualities kConstants = kSomeConstant | kAllConstant;
-inline constexpr Qualities kValues = (2 * kNegative) - kMinimum;
+inline constexpr Qualities kValues = (2 * kDenormal) - kMinimum;
 // Those that no earlier pass is likely to bring about.
 inline constexpr Qualities kLasting = kNarrow | kWide | kMixedSigns | kAggregate;
 
@@ -46,7 +47,7 @@ inline constexpr Qualities kLasting = kNarrow | kWide | kMixedSigns | kAggregate
 inline constexpr auto kNames = std::to_array<std::string_view>(
     {"narrow", "wide", "mixed signs", "aggregate", "vector", "equal operands", "chained",
      "some constant", "all constant", "minimum", "maximum", "minus one", "zero", "one",
-     "power of two", "negative"});
+     "power of two", "negative", "denormal"});
 
 }  // namespace quality
 

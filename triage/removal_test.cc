@@ -78,6 +78,17 @@ TEST(Sites, TakeEachWayToNegateForANegation) {
   EXPECT_FALSE(negates("v[0] = 1 - v[1] * 2;"));
 }
 
+TEST(Sites, TellADenormalInAnyProduct) {
+  const auto has_denormal = [](const std::string& body) {
+    return Holds(SitesOf(Prepared({body}).test_case()),
+                 {{.name = "float multiplication",
+                   .qualities = quality::kSomeConstant | quality::kDenormal}});
+  };
+  EXPECT_TRUE(has_denormal("f[0] *= 1e-44;"));
+  EXPECT_TRUE(has_denormal("f[0] = (vec2(1e-44, 1) * f[0]).x;"));
+  EXPECT_FALSE(has_denormal("f[0] *= 1e-37;"));
+}
+
 TEST(Sites, TellACounterThatMovesAwayFromItsLimit) {
   const Trigger wrapping = {{Condition::Kind::kOddity, std::string(site::kWrappingCounter)}};
   const auto wraps = [&](const std::string& loop) {

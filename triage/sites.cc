@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <ranges>
 #include <unordered_map>
 
@@ -475,8 +476,9 @@ Qualities QualitiesOfValue(uint64_t bits, uint32_t width, bool is_float) {
   const uint64_t sign = 1ULL << (width - 1);
   if (is_float) {
     const double value = FloatValue(bits, width);
-    return if_so(value == 0, kZero) | if_so(value == 1, kOne) | if_so(value == -1, kMinusOne) |
-           if_so(value < 0, kNegative);
+    const uint64_t exponent = bits & FloatBits(INFINITY, width);
+    return if_so(value != 0 && exponent == 0, kDenormal) | if_so(value == 0, kZero) |
+           if_so(value == 1, kOne) | if_so(value == -1, kMinusOne) | if_so(value < 0, kNegative);
   }
   return if_so(bits == sign, kMinimum) | if_so(bits == sign - 1, kMaximum) |
          if_so(bits == WidthMask(width), kMinusOne) | if_so(bits == 0, kZero) |
