@@ -9,7 +9,6 @@
 #include "cases/text.h"
 #include "judge/judge.h"
 #include "reports/html.h"
-#include "targets/devices.h"
 #include "targets/process/process.h"
 #include "targets/trust.h"
 
@@ -36,22 +35,12 @@ constexpr size_t kMaxSamples = 400;
 struct Lags {
   // A case that hangs.
   uint64_t corpus = 0;
-  // A diagnosis.
+  // A diagnosis, which may take minutes. Until then, campaign/lookout.h guards a GPU.
   uint64_t hazards = 256;
-  // The slower diagnoses of these, by which their places among the faults are put back.
+  // That of a hang, by which its place among the faults is put back.
   uint64_t hangs = 0;
-  uint64_t crashes = 0;
-  uint64_t others = 0;
-
-  uint64_t DelayOf(const Fault& fault) const {
-    // Each stalls all jobs, so it must be steered round soonest.
-    if (fault.lost_device) return 0;
-    const Verdict verdict = fault.judgement.verdict;
-    return verdict == Verdict::kHang ? hangs : verdict == Verdict::kCrash ? crashes : others;
-  }
 };
-constexpr Lags kLagsOfGpus = {
-    .corpus = 8192, .hazards = 2048, .hangs = 98'304, .crashes = 20'480, .others = 8192};
+constexpr Lags kLagsOfGpus = {.corpus = 8192, .hazards = 65'536, .hangs = 32'768};
 
 double Since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -118,7 +107,7 @@ class Campaign {
   ExaminerOptions ExaminerOptionsFor(std::set<std::string> seed_files, Lags lags) {
     return {.first_case = earlier_.cases,
             .least_lag = lags.hazards,
-            .delay_of = std::bind_front(&Lags::DelayOf, lags),
+            .delay_of_hangs = lags.hangs,
             .seed_files = std::move(seed_files),
             .reducing = {.deadline = options_.seconds ? end_ + kGrace : end_,
                          .should_stop = options_.should_stop},
@@ -303,8 +292,7 @@ Result<CampaignResult> RunCampaign(CampaignOptions options) {
   for (const NamedTarget& named : options.targets) {
     Result<Profile> profile = ProfileFor(named.target, *workers);
     if (!profile) return Error(profile.error());
-    const Stage& last = named.target.stages.back();
-    if (IsDriver(last) && !DescribeDevice(last, *workers)->is_software()) {
+    if (EndsInGpu(named.target, *workers)) {
       lags = kLagsOfGpus;
       options.jobs = options.jobs_on_gpu.value_or(options.jobs);
     }

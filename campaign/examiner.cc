@@ -81,7 +81,7 @@ void Examiner::Learn(std::span<const Finding> findings, bool still_fail) {
 Result<> Examiner::Add(uint64_t index, std::string target, Fault fault) {
   if (Result<> added = waiting_.Add(fault); !added) return added;
   const Lock lock(mutex_);
-  const uint64_t delay = options_.delay_of(fault);
+  const uint64_t delay = fault.judgement.verdict == Verdict::kHang ? options_.delay_of_hangs : 0;
   inquiries_.emplace(index + delay, Inquiry{index, std::move(target), std::move(fault)});
   return {};
 }

@@ -23,9 +23,9 @@ struct ExaminerOptions {
   // Hazards lag behind by at least so many cases, and by more as the campaign goes on, so that the
   // jobs seldom wait for a diagnosis.
   uint64_t least_lag = 0;
-  // A fault is settled as if it had come so many cases later, so that the faults after it need not
+  // A hang is settled as if it had come so many cases later, so that the faults after it need not
   // wait for its diagnosis.
-  std::function<uint64_t(const Fault&)> delay_of;
+  uint64_t delay_of_hangs = 0;
   // A finding that descends from one of these names it.
   std::set<std::string> seed_files;
   // Its deadline and should_stop count.

@@ -12,6 +12,9 @@ namespace sieve {
 
 // One trigger of a known fault, and how hard to steer round it.
 struct Hazard {
+  // The ids from here on are of campaign/lookout.h, and belong to no known fault.
+  static constexpr uint32_t kFirstGuess = 1U << 31;
+
   // Its place among the campaign's triggers, and that of its fault among the faults.
   uint32_t id;
   uint32_t fault;

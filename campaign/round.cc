@@ -138,6 +138,12 @@ SourceOptions CommonSourceOptions(std::span<const NamedTarget> targets) {
   return are_alike && !targets.empty() ? SourceOptionsOf(targets[0].target) : SourceOptions();
 }
 
+bool EndsInGpu(const Target& target, Workers& workers) {
+  const Stage& last = target.stages.back();
+  return IsDriver(last) &&
+         !DescribeDevice(last, workers).transform(&DeviceInfo::is_software).value_or(true);
+}
+
 Result<Profile> ProfileFor(const Target& target, Workers& workers) {
   const Result<Plan> plan = PlanFor({}, target, workers);
   if (!plan) return Error(plan.error());
@@ -164,8 +170,9 @@ Result<Profile> ProfileFor(const Target& target, Workers& workers) {
 
 Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assignment,
                         std::span<const Profile> profiles, std::span<const NamedTarget> targets,
-                        const std::vector<Hazard>& hazards, Steering& steering, Workers& workers) {
+                        std::vector<Hazard> hazards, Steering& steering, Workers& workers) {
   const double start = ThreadSeconds();
+  hazards.append_range(assignment.basis->guesses);
   Random random(Mix(stream, assignment.index));
   const size_t drawn = random.Below(profiles.size());
   // The target that the case is made for. Once one is set aside, their places no longer tell.
@@ -238,8 +245,13 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
       subject.Validate(workers);
       if (subject.obstacle()) trial = Judge(subject, target, workers);
     }
-    for (const uint32_t hazard : course.held)
-      round.exposures.push_back({hazard, trial.fault.has_value()});
+    for (const uint32_t hazard : course.held) {
+      if (hazard < Hazard::kFirstGuess)
+        round.exposures.push_back({hazard, trial.fault.has_value()});
+    }
+    if (EndsInGpu(target, workers) && !judged.obstacle() &&
+        !programs::HasProgram(judged.test_case()))
+      round.feedback.sightings.push_back(SightingOf(judged.test_case(), trial.fault, workers));
     round.feedback.verdicts.emplace_back(name, trial.verdict);
     if (name == own) round.feedback.fate = FateOf(judged.test_case(), name, target, trial.verdict);
     is_keepable &= !trial.fault && !subject.obstacle();

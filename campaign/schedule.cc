@@ -103,6 +103,7 @@ Result<> Schedule::Merge(const Feedback& feedback) {
   for (const auto& [target, verdict] : feedback.verdicts)
     ++summary_.verdicts[target][std::string(VerdictName(verdict))];
   if (feedback.fate) refusals_.Note(*feedback.fate);
+  for (const Sighting& sighting : feedback.sightings) lookout_.Note(sighting);
   // Readers of JSON keep only this many bits.
   summary_.digest = Mix(summary_.digest, feedback.hash) >> 11;
   const bool is_novel = Learn(feedback.features);
@@ -119,7 +120,7 @@ bool Schedule::IsHeir(const Case& test_case) const {
 }
 
 std::shared_ptr<const Assignment::Basis> Schedule::MakeBasis() const {
-  Assignment::Basis basis = {seeds_, DefaultWeights(), refusals_.Conclude()};
+  Assignment::Basis basis = {seeds_, DefaultWeights(), refusals_.Conclude(), lookout_.Conclude()};
   basis.corpus.append_range(store_.cases());
   basis.corpus.append_range(imported_);
   std::erase_if(basis.corpus, [&](const auto& one) { return !IsHeir(*one); });

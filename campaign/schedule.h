@@ -11,6 +11,7 @@
 #include <mutex>
 #include <optional>
 
+#include "campaign/lookout.h"
 #include "campaign/refusals.h"
 #include "corpus/store.h"
 #include "reports/records.h"
@@ -22,6 +23,7 @@ struct Assignment {
     std::vector<std::shared_ptr<const Case>> corpus;
     std::vector<uint32_t> weights;
     Lessons lessons;
+    std::vector<Hazard> guesses;
   };
 
   uint64_t index;
@@ -37,6 +39,8 @@ struct Feedback {
   // By target.
   std::vector<std::pair<std::string, Verdict>> verdicts;
   std::optional<Fate> fate;
+  // For each target that ends in a GPU.
+  std::vector<Sighting> sightings;
 };
 
 // Thread-safe.
@@ -80,6 +84,7 @@ class Schedule {
   CorpusStore store_;
   Summary summary_;
   Refusals refusals_;
+  Lookout lookout_;
   const uint64_t first_epoch_;
   const uint64_t least_lag_;
   std::deque<std::shared_ptr<const Case>> imported_;

@@ -108,6 +108,28 @@ TEST(Planted, ALostDeviceIsSteeredRoundWithoutBeingReduced) {
   EXPECT_LT(late[0].count, 2 * early[0].count);
 }
 
+TEST(Planted, AGpuIsSparedLossesWithoutAnyDiagnosis) {
+  AddPlantedTools();
+  const std::array targets = {NamedTarget{"gpu", ParseTarget("planted-driver:gpu-loss").value()}};
+  std::array profiles = {ProfileFor(targets[0].target, TestWorkers()).value()};
+  profiles[0].instructions = 50;
+  CorpusStore store =
+      CorpusStore::Open(fs::path(testing::TempDir()) / "spared", 1, [](const std::string&) {
+      }).value();
+  Schedule schedule({}, {}, std::move(store), {}, 3000, 0);
+  Steering steering;
+  // By thousands of cases.
+  std::array<size_t, 3> losses = {};
+  while (const std::optional<Assignment> assignment = schedule.Take()) {
+    Round round =
+        PlayRound(1, 1, *assignment, profiles, targets, {}, steering, TestWorkers()).value();
+    losses.at(assignment->index / 1000) += round.faults.size();
+    ASSERT_TRUE(schedule.Finish(assignment->index, std::move(round.feedback)));
+  }
+  EXPECT_GE(losses[0], 4);
+  EXPECT_LE(losses[1] + losses[2], 1);
+}
+
 TEST(Planted, WhatACrashLeavesBehindDoesNotMisleadItsDiagnosis) {
   for (const std::string fault : {"crash", "locked-crash", "spoiling-crash"}) {
     const std::vector<Finding> findings = Fuzz("planted-driver:" + fault);

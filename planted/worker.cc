@@ -23,9 +23,9 @@
 namespace sieve {
 namespace {
 
-constexpr auto kFaults =
-    std::to_array<std::string_view>({"harmless", "wrong-value", "dropped-barrier", "crash", "hang",
-                                     "flaky", "lost", "locked-crash", "spoiling-crash"});
+constexpr auto kFaults = std::to_array<std::string_view>(
+    {"harmless", "wrong-value", "dropped-barrier", "crash", "hang", "flaky", "lost", "gpu-loss",
+     "locked-crash", "spoiling-crash"});
 
 bool Has(const Module& module, uint32_t opcode) {
   bool has = false;
@@ -119,7 +119,7 @@ Response Drive(std::string_view drivers, const Request& request) {
     return response;
   }
   Case test_case = request.test_case();
-  if (kFaults[request.device()] == "lost" &&
+  if (IsOneOf(kFaults[request.device()], {"lost", "gpu-loss"}) &&
       std::ranges::any_of(test_case.modules(), HasRelaxedPrecision)) {
     *response.mutable_result() = MakeResult(StageResult::CRASHED, "the device was lost");
     response.mutable_result()->set_lost_device(true);

@@ -20,6 +20,15 @@ constexpr uint64_t kRunsOfDriver = 3;
 constexpr uint64_t kRunsOfHang = 100;
 // A GPU's driver starts slowly, and only in one process at a time.
 constexpr uint64_t kRunsOfDriverCrash = 10;
+// It stalls all that use the GPU.
+constexpr uint64_t kRunsOfLostDevice = 500;
+
+uint64_t RunsOf(const Trial& trial, bool is_driver) {
+  const uint64_t one = is_driver ? kRunsOfDriver : 1;
+  if (trial.verdict == Verdict::kHang) return one * kRunsOfHang;
+  if (trial.verdict != Verdict::kCrash || !is_driver) return one;
+  return one * (trial.fault && trial.fault->lost_device ? kRunsOfLostDevice : kRunsOfDriverCrash);
+}
 
 }  // namespace
 
@@ -78,10 +87,7 @@ Fault Shrink(Fault fault, std::span<Workers> workers, ReduceOptions options, Shr
       return false;
     const Trial trial = Judge(subject, fault.target, own);
     const bool is_driver = IsDriver(fault.target.stages.back());
-    runs += (is_driver ? kRunsOfDriver : 1) * (trial.verdict == Verdict::kHang ? kRunsOfHang
-                                               : trial.verdict == Verdict::kCrash && is_driver
-                                                   ? kRunsOfDriverCrash
-                                                   : 1);
+    runs += RunsOf(trial, is_driver);
     return FailsAlike(trial, fault);
   };
   const CasePredicate is_valid = [&](const Case& candidate, int job) {

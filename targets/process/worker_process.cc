@@ -19,7 +19,7 @@ namespace {
 constexpr double kSecondsToDeadlock = 1.5;
 // A deadlock costs more than a restart, so a worker is kept only while few crashes end in one.
 constexpr int kFreeDeadlocks = 2;
-constexpr int kCrashesPerDeadlock = 3;
+constexpr int kCrashesPerDeadlock = 8;
 
 // Any other failure may be due to the crash that was outlived.
 bool IsCredibleAfter(const StageResult& outlived, const StageResult& result) {
