@@ -26,7 +26,7 @@ struct Hazard {
   uint32_t one_in;
   // Hazards of one lot choose the same cases for that, or each would undo the others' choice.
   uint64_t lot;
-  // Whether cases that hold it fail so often that they are not worth running.
+  // Whether cases that hold it fail so often, or at such cost, that they are not worth running.
   bool is_predictive;
 
   bool LetsThrough(uint64_t index) const { return Mix(index, lot) <= UINT64_MAX / one_in; }

@@ -84,7 +84,8 @@ std::vector<Hazard> Lookout::Conclude() const {
                          .tool = crash.tool,
                          .trigger = {{mark->first, std::string(mark->second)}},
                          .one_in = crash.is_loss ? kLetThroughLoss : kLetThroughCrash,
-                         .lot = HashText(mark->second)});
+                         .lot = HashText(mark->second),
+                         .is_predictive = crash.is_loss});
     }
   }
   return hazards;

@@ -139,8 +139,6 @@ Course Steering::Steer(Journey& journey, const Target& open_target, Random& rand
     if (!removed.empty()) course.rewritten = Rewritten(journey, removed, random);
     if (!course.rewritten) blocking.append_range(rewritable);
     if (may_draw_again()) continue;
-    course.is_shunned =
-        !removed.empty() && !course.rewritten && journey.made.expected.IsConclusive();
     for (const Hazard* hazard : blocking) {
       course.is_shunned |= hazard->is_predictive;
       course.held.push_back(hazard->id);

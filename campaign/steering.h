@@ -25,7 +25,7 @@ struct Course {
   // The case without the triggers that it held. It has not been validated.
   std::optional<MadeCase> rewritten;
   bool has_other_flags = false;
-  // A known fault could not be taken out of it, and another case is the better bet.
+  // It would most likely fail for a known fault even so.
   bool is_shunned = false;
   // The hazards that it still holds.
   std::vector<uint32_t> held;

@@ -27,7 +27,6 @@ TEST(Steering, TakesATriggerOutThoughLoopsNeedOneOfItsOperations) {
     const ReferenceOptions reference;
     Steering::Journey journey = {index, made, reference, hazards};
     const Course course = steering.Steer(journey, kTarget, random, TestWorkers());
-    EXPECT_NE(course.rewritten.has_value(), course.is_shunned) << index;
     if (course.rewritten && !Holds(SitesOf(course.rewritten->made), hazards[0].trigger))
       ++rewritten;
   }

@@ -24,7 +24,7 @@ std::string_view FamilyName(std::string_view operation) {
       {kSubgroupBallot, "subgroup ballot"},
   };
   if (operation.starts_with("constant ")) return "a constant operation";
-  if (operation == "an unreachable loop") return "unreachable code";
+  if (operation == kDeadLoop) return kDeadCode;
   if (grammar::OperandKind("Decoration").Find(operation) != nullptr) return "a decoration";
   if (IsOneOf(operation, {"OpUDiv", "OpSDiv", "OpUMod", "OpSMod", "OpSRem"})) return kDivision;
   if (IsOneOf(operation, {"OpSDot", "OpUDot", "OpSUDot"})) return "an integer dot product";

@@ -6,6 +6,8 @@
 namespace sieve {
 
 inline constexpr std::string_view kDivision = "integer division";
+inline constexpr std::string_view kDeadCode = "unreachable code";
+inline constexpr std::string_view kDeadLoop = "an unreachable loop";
 
 // The name that operations share where compilers handle them in one place: "integer min or max" for
 // "SMin". All of OpSpecConstantOp share one, and so do decorations. Any other name stays as it is.

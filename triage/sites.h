@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "oracles/families.h"
 #include "oracles/trigger.h"
 #include "reference/reference.h"
 
@@ -22,8 +23,8 @@ inline constexpr std::string_view kUndefined = "an OpUndef";
 inline constexpr std::string_view kOwnContinue = "a loop header that is its own continue target";
 inline constexpr std::string_view kSharedHeader = "a loop header that ends another construct";
 inline constexpr std::string_view kDeadContinue = "an unreachable continue target";
-inline constexpr std::string_view kDeadCode = "unreachable code";
-inline constexpr std::string_view kDeadLoop = "an unreachable loop";
+using sieve::kDeadCode;
+using sieve::kDeadLoop;
 inline constexpr std::string_view kPhiAfterLoop = "an OpPhi after a loop";
 inline constexpr std::string_view kWrappingCounter = "a counter that moves away from its limit";
 inline constexpr std::string_view kOneTarget = "a conditional branch with one target";
