@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <ranges>
+#include <span>
 
 #include "cases/text.h"
 #include "oracles/families.h"
@@ -96,8 +97,9 @@ bool StartAlike(const Trigger& first, const Trigger& second) {
 // Whether one operation follows another in both, and each has a third that shows the fault.
 bool ShareTwoOperations(const Trigger& first, const Trigger& second) {
   if (first.size() < 3 || second.size() < 3) return false;
-  return std::ranges::any_of(first | std::views::slide(2), [&](const auto& pair) {
-    return std::ranges::contains_subrange(second, pair, AreRelatives);
+  return std::ranges::any_of(std::views::iota(size_t{1}, first.size()), [&](size_t end) {
+    return std::ranges::contains_subrange(second, std::span(first).subspan(end - 1, 2),
+                                          AreRelatives);
   });
 }
 
