@@ -9,6 +9,7 @@
 #include "cases/text.h"
 #include "judge/judge.h"
 #include "reports/html.h"
+#include "targets/devices.h"
 #include "targets/process/process.h"
 #include "targets/trust.h"
 
@@ -292,7 +293,7 @@ Result<CampaignResult> RunCampaign(CampaignOptions options) {
   for (const NamedTarget& named : options.targets) {
     Result<Profile> profile = ProfileFor(named.target, *workers);
     if (!profile) return Error(profile.error());
-    if (EndsInGpu(named.target, *workers)) {
+    if (IsGpu(named.target.stages.back(), *workers)) {
       lags = kLagsOfGpus;
       options.jobs = options.jobs_on_gpu.value_or(options.jobs);
     }

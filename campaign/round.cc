@@ -1,6 +1,7 @@
 #include "campaign/round.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "campaign/cpu_time.h"
@@ -74,7 +75,8 @@ std::optional<Case> ExpectingOriginal(const Case& variant, const Case& original,
 
 // What to give the target in place of the case itself, if anything. `original` is as in MadeCase.
 std::optional<Case> VariantFor(const Target& target, const std::optional<Case>& original,
-                               Subject& subject, Random& random, Workers& workers) {
+                               Subject& subject, const std::function<bool(const Case&)>& is_clear,
+                               Random& random, Workers& workers) {
   // A program's SPIR-V says what its text should do, and must stay as it was lowered.
   if (programs::HasProgram(subject.test_case())) return std::nullopt;
   const Stage& first = target.stages[0];
@@ -87,7 +89,11 @@ std::optional<Case> VariantFor(const Target& target, const std::optional<Case>& 
   // A program that we know nothing about is most likely an optimiser itself.
   const bool may_optimize =
       IsDriver(first) || (IsBuiltIn(ToolOf(first)) && !ToolOf(first).HasPasses());
-  return may_optimize && random.OneIn(5) ? Optimized(subject, random, workers) : std::nullopt;
+  if (!may_optimize || !random.OneIn(5)) return std::nullopt;
+  std::optional<Case> optimized = Optimized(subject, random, workers);
+  // An optimiser can bring a trigger about.
+  if (optimized && !is_clear(*optimized)) return std::nullopt;
+  return optimized;
 }
 
 // For targets with no device to ask. Small, since the reference runs each many times.
@@ -138,12 +144,6 @@ SourceOptions CommonSourceOptions(std::span<const NamedTarget> targets) {
   return are_alike && !targets.empty() ? SourceOptionsOf(targets[0].target) : SourceOptions();
 }
 
-bool EndsInGpu(const Target& target, Workers& workers) {
-  const Stage& last = target.stages.back();
-  return IsDriver(last) &&
-         !DescribeDevice(last, workers).transform(&DeviceInfo::is_software).value_or(true);
-}
-
 Result<Profile> ProfileFor(const Target& target, Workers& workers) {
   const Result<Plan> plan = PlanFor({}, target, workers);
   if (!plan) return Error(plan.error());
@@ -170,9 +170,12 @@ Result<Profile> ProfileFor(const Target& target, Workers& workers) {
 
 Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assignment,
                         std::span<const Profile> profiles, std::span<const NamedTarget> targets,
-                        std::vector<Hazard> hazards, Steering& steering, Workers& workers) {
+                        const std::vector<Hazard>& known, Steering& steering, Workers& workers) {
   const double start = ThreadSeconds();
-  hazards.append_range(assignment.basis->guesses);
+  // Only a GPU has guesses, and a compiler's many hazards are not worth copying for each case.
+  std::vector<Hazard> with_guesses = assignment.basis->guesses;
+  if (!with_guesses.empty()) with_guesses.insert_range(with_guesses.begin(), known);
+  const std::vector<Hazard>& hazards = with_guesses.empty() ? known : with_guesses;
   Random random(Mix(stream, assignment.index));
   const size_t drawn = random.Below(profiles.size());
   // The target that the case is made for. Once one is set aside, their places no longer tell.
@@ -230,12 +233,11 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
     Subject& subject = steered ? *steered : unsteered;
     std::optional<Subject> variant;
     if (!subject.obstacle()) {
-      std::optional<Case> other = VariantFor(target, original, subject, choosers[at], workers);
-      // An optimiser can bring a trigger about.
-      const bool is_optimized = other && !original && !IsValidator(target.stages[0]);
-      if (is_optimized && !steering.IsAsClear(*other, course, hazards, targets[at].target, workers))
-        other.reset();
-      if (other) variant.emplace(*std::move(other));
+      const auto is_clear = [&](const Case& other) {
+        return steering.IsAsClear(other, course, hazards, targets[at].target, workers);
+      };
+      if (auto other = VariantFor(target, original, subject, is_clear, choosers[at], workers))
+        variant.emplace(*std::move(other));
     }
     Subject& judged = variant ? *variant : subject;
     judged.set_step_limit(kLongestCase);
@@ -249,7 +251,7 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
       if (hazard < Hazard::kFirstGuess)
         round.exposures.push_back({hazard, trial.fault.has_value()});
     }
-    if (EndsInGpu(target, workers) && !judged.obstacle() &&
+    if (IsGpu(target.stages.back(), workers) && !judged.obstacle() &&
         !programs::HasProgram(judged.test_case()))
       round.feedback.sightings.push_back(SightingOf(judged.test_case(), trial.fault, workers));
     round.feedback.verdicts.emplace_back(name, trial.verdict);

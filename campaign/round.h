@@ -25,8 +25,6 @@ struct NamedTarget {
 // How all the targets read their input, if they read it alike.
 SourceOptions CommonSourceOptions(std::span<const NamedTarget> targets);
 
-bool EndsInGpu(const Target& target, Workers& workers);
-
 // What to generate for the target.
 Result<Profile> ProfileFor(const Target& target, Workers& workers);
 
@@ -44,7 +42,7 @@ struct Round {
 // The case suits one of the profiles. The error says how a target is misused.
 Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assignment,
                         std::span<const Profile> profiles, std::span<const NamedTarget> targets,
-                        std::vector<Hazard> hazards, Steering& steering, Workers& workers);
+                        const std::vector<Hazard>& known, Steering& steering, Workers& workers);
 
 }  // namespace sieve
 

@@ -208,6 +208,11 @@ Result<DeviceInfo> DescribeDevice(const Stage& back_end, Workers& workers) {
   });
 }
 
+bool IsGpu(const Stage& stage, Workers& workers) {
+  return IsDriver(stage) &&
+         !DescribeDevice(stage, workers).transform(&DeviceInfo::is_software).value_or(true);
+}
+
 StageResult RunOnDevice(const Stage& back_end, Case test_case, Workers& workers,
                         bool only_compiles) {
   const Tool& tool = ToolOf(back_end);

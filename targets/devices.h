@@ -22,6 +22,9 @@ DeviceList ListDevices(Workers& workers);
 // The error names the devices that there are.
 Result<DeviceInfo> DescribeDevice(const Stage& back_end, Workers& workers);
 
+// Whether the stage is a driver whose device is there, and is not software.
+bool IsGpu(const Stage& stage, Workers& workers);
+
 // Runs a case that passed CheckCase. Its modules must be valid. A driver that takes text needs a
 // case from LowerForGl, and takes a module's source if its version is zero. With
 // `only_compiles`, the pipelines are built, and there are no outputs.

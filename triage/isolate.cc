@@ -146,9 +146,8 @@ std::optional<WorkerOptions> OptionsToRepeat(const Fault& fault, Workers& worker
   // A GPU's driver starts slowly, and holds up all other processes meanwhile. A context of GL
   // belongs to the thread that a crash stops.
   const Stage& stage = fault.blamed;
-  if (fault.judgement.verdict != Verdict::kCrash || fault.lost_device || !IsDriver(stage) ||
-      ToolOf(stage).facts().api != VULKAN ||
-      DescribeDevice(stage, workers).transform(&DeviceInfo::is_software).value_or(true)) {
+  if (fault.judgement.verdict != Verdict::kCrash || fault.lost_device ||
+      ToolOf(stage).facts().api != VULKAN || !IsGpu(stage, workers)) {
     return std::nullopt;
   }
   WorkerOptions options = workers.options();
