@@ -119,25 +119,30 @@ Decoder::FloatControls Decoder::ControlsOf(const Shape& shape) const {
   return is_ieee ? float_controls_[PlaceOf(shape.width)] : FloatControls();
 }
 
-bool Decoder::IsConstantWith(int float_class, const Operand& operand) {
-  if (!operand.has_id() || ClassOf(index_.OpcodeOf(operand.id())) != OpcodeClass::kConstant)
-    return false;
-  const Value value = ValueOf(operand.id());
-  const Shape& shape = value.type->shape;
-  return shape.kind == Shape::Kind::kFloat &&
-         std::ranges::any_of(std::span(program_.registers).subspan(value.at, value.type->size),
-                             [&](const Scalar& one) {
-                               return std::fpclassify(FloatFormat(shape).Value(one.bits)) ==
-                                      float_class;
-                             });
+bool Decoder::IsConstantWithZero(Id id) {
+  if (ClassOf(index_.OpcodeOf(id)) != OpcodeClass::kConstant) return false;
+  const Value value = ValueOf(id);
+  return std::ranges::any_of(
+      std::span(program_.registers).subspan(value.at, value.type->size),
+      [&](const Scalar& one) { return FloatFormat(value.type->shape).Value(one.bits) == 0; });
 }
 
-bool Decoder::HoldsConstant(int float_class, const Operand& operand) {
-  const Instruction& source = index_.Definition(operand.id());
-  // A matrix is built of vectors, and they of scalars, so this ends soon.
-  if (source.opcode() != spv::OpCompositeConstruct) return IsConstantWith(float_class, operand);
-  return std::ranges::any_of(source.operands(),
-                             [&](const Operand& part) { return HoldsConstant(float_class, part); });
+Decoder::Constancy Decoder::ConstancyOf(Id id) const {
+  return ClassOf(index_.OpcodeOf(id)) == OpcodeClass::kConstant ? Constancy::kWhole
+                                                                : entries_[id].constancy;
+}
+
+Decoder::Constancy Decoder::ConstancyOf(const Instruction& instruction) const {
+  bool is_whole = true;
+  bool has_part = false;
+  for (const Operand& operand : instruction.operands()) {
+    if (index_.TypeOf(operand.id()) == 0) continue;
+    is_whole &= ConstancyOf(operand.id()) == Constancy::kWhole;
+    has_part |= ConstancyOf(operand.id()) != Constancy::kNone;
+  }
+  if (is_whole) return Constancy::kWhole;
+  return has_part && instruction.opcode() == spv::OpCompositeConstruct ? Constancy::kPart
+                                                                       : Constancy::kNone;
 }
 
 void Decoder::SetFloatModes(Step& step, const Instruction& instruction) {
@@ -172,22 +177,17 @@ void Decoder::SetFloatModes(Step& step, const Instruction& instruction) {
                                        Rounding::kDown};
     step.modes.rounding = kRoundings[*rounding % kRoundings.size()];
   }
-  // An infinity is the usual start of a search for a minimum.
-  const bool is_inexact =
-      step.operation->precision != Operation::Precision::kExact && step.code != spv::OpFConvert;
-  step.has_special_constant = std::ranges::any_of(instruction.operands(), [&](const Operand& one) {
-    return HoldsConstant(FP_NAN, one) || (is_inexact && HoldsConstant(FP_INFINITE, one));
-  });
-  step.has_only_constants = std::ranges::all_of(instruction.operands(), [&](const Operand& one) {
-    const uint32_t opcode = index_.OpcodeOf(one.id());
-    return !one.has_id() || opcode == spv::OpExtInstImport ||
-           ClassOf(opcode) == OpcodeClass::kConstant;
-  });
+  const size_t first = instruction.opcode() == spv::OpExtInst ? 2 : 0;
+  for (size_t at = 0; at < step.operands.size(); ++at) {
+    if (ConstancyOf(Word(instruction, static_cast<int>(first + at))) != Constancy::kNone)
+      step.constant_operands |= 1U << at;
+  }
+  step.has_only_constants = ConstancyOf(instruction) == Constancy::kWhole;
   // No mode that keeps NaN forbids the rearrangements that cancel x - x, x / x and 0 / x.
-  const bool may_cancel =
-      (step.code == spv::OpFSub || step.code == spv::OpFDiv) && !step.no_contraction &&
-      (Word(instruction, 0) == Word(instruction, 1) ||
-       (step.code == spv::OpFDiv && IsConstantWith(FP_ZERO, instruction.operands(0))));
+  const bool may_cancel = (step.code == spv::OpFSub || step.code == spv::OpFDiv) &&
+                          !step.no_contraction &&
+                          (Word(instruction, 0) == Word(instruction, 1) ||
+                           (step.code == spv::OpFDiv && IsConstantWithZero(Word(instruction, 0))));
   step.modes.keeps_specials &= !may_cancel;
 }
 

@@ -24,6 +24,9 @@ class Decoder {
   void Decode();
 
  private:
+  // How much of a value a compiler can work out.
+  enum class Constancy : uint8_t { kNone, kPart, kWhole };
+
   // What is known of an id.
   struct Entry {
     // Of a type, only the type is set.
@@ -38,6 +41,7 @@ class Decoder {
     // Of a label and a function: its first step.
     uint32_t place = 0;
     bool is_mentioned = false;
+    Constancy constancy = Constancy::kNone;
   };
 
   // What the entry point's execution modes say of the floats of one width.
@@ -50,10 +54,10 @@ class Decoder {
   void ReadFloatModes(Id entry);
   FloatControls ControlsOf(const Shape& shape) const;
   void SetFloatModes(Step& step, const Instruction& instruction);
-  // Whether it is a constant with a float of that class in it, as std::fpclassify names them.
-  bool IsConstantWith(int float_class, const Operand& operand);
-  // The same, or a composite that is constructed with one.
-  bool HoldsConstant(int float_class, const Operand& operand);
+  bool IsConstantWithZero(Id id);
+  Constancy ConstancyOf(Id id) const;
+  // Of an instruction that computes a value from values alone.
+  Constancy ConstancyOf(const Instruction& instruction) const;
   // For a value that is about to become an output.
   void EmitMoved(Value value);
   void LoosenConstants();

@@ -3,6 +3,7 @@
 #ifndef REFERENCE_EVALUATE_H_
 #define REFERENCE_EVALUATE_H_
 
+#include <optional>
 #include <span>
 
 #include "reference/ledger.h"
@@ -38,8 +39,9 @@ void EvaluateFloat(const Evaluation& evaluation);
 // These two return false for operations that are not theirs.
 bool EvaluateGeometry(const Evaluation& evaluation);
 bool EvaluatePacking(const Evaluation& evaluation);
-// One component of what a float operation gives.
-Scalar WriteResult(const Step& step, const Arithmetic& math, const Real& result);
+// One component of what a float operation gives, of the operands' component `source` or of all.
+Scalar WriteResult(const Evaluation& evaluation, const Arithmetic& math, const Real& result,
+                   std::optional<uint32_t> source = {});
 
 // Wrapping addition, minimum and the like, for atomics and subgroups. Takes an operation's code.
 uint64_t CombineIntegers(uint32_t code, uint64_t first, uint64_t second, uint32_t width);

@@ -71,6 +71,7 @@ OpDecorate %data Binding 0
 %c3 = OpConstant %u 3
 %zero = OpConstant %f 0
 %large = OpConstant %f 0x1p+100
+%scale = OpConstant %f 0x1p+21
 %nan = OpConstant %f 0x1.8p+128
 %main = OpFunction %void None %fn
 %entry = OpLabel
@@ -210,6 +211,35 @@ TEST(FloatModes, ArithmeticOnAConstantNanIsOpenUnlessNanIsPreserved) {
   EXPECT_EQ(VerdictOn(formula, 0), "inconclusive");
   formula.mode = "SignedZeroInfNanPreserve 32";
   EXPECT_EQ(VerdictOn(formula, 0), "wrong-result");
+}
+
+TEST(FloatModes, AnInfinityThatFoldsFromConstantsIsAConstant) {
+  constexpr std::string_view kUnpacked = R"(%bits = OpBitcast %u %{}
+                                            %pair = OpExtInst %v2 %glsl UnpackHalf2x16 %bits
+                                            %high = OpCompositeExtract %f %pair 1
+                                            %r = OpFSub %f %high %b)";
+  // The upper half of this float's bits spells an infinity.
+  EXPECT_EQ(VerdictOn({Format(kUnpacked, "a"), 0x7c000000, kOne}, kOne), "suspect");
+  const std::string folded = "%half = OpFMul %f %large %scale\n" + Format(kUnpacked, "half");
+  EXPECT_EQ(VerdictOn({folded, 0, kOne}, kOne), "inconclusive");
+  EXPECT_EQ(VerdictOn({"%huge = OpFNegate %f %large\n%r = OpFMul %f %huge %large"}, 0),
+            "inconclusive");
+}
+
+TEST(FloatModes, AQuotientOfQuotientsMayOverflowAsAProduct) {
+  // a / (b / a), which is a * a / b.
+  const auto verdict = [](float a) {
+    return VerdictOn({"%q = OpFDiv %f %b %a\n%r = OpFDiv %f %a %q", std::bit_cast<uint32_t>(a),
+                      std::bit_cast<uint32_t>(0x1p30F)},
+                     kInfinity);
+  };
+  EXPECT_EQ(verdict(0x1p70F), "inconclusive");
+  EXPECT_EQ(verdict(0x1p40F), "suspect");
+  // It is large / b, by way of large * a.
+  EXPECT_EQ(VerdictOn({"%q = OpFDiv %f %large %b\n%p = OpFDiv %f %a %q\n%r = OpFDiv %f %a %p",
+                       std::bit_cast<uint32_t>(0x1p35F), std::bit_cast<uint32_t>(0x1p30F)},
+                      kInfinity),
+            "inconclusive");
 }
 
 TEST(FloatModes, AnInfinityMayBeDistributedOverASum) {

@@ -36,7 +36,7 @@ class Component {
     } else if (result.IsStruct()) {
       Split();
     } else {
-      evaluation_.Out(component_) = WriteResult(evaluation_.step, math_, Basic());
+      evaluation_.Out(component_) = WriteResult(evaluation_, math_, Basic(), component_);
     }
   }
 
@@ -488,13 +488,34 @@ class Component {
   Arithmetic math_;
 };
 
+bool HasSpecialConstant(const Evaluation& evaluation, std::optional<uint32_t> source) {
+  const Step& step = evaluation.step;
+  if (step.constant_operands == 0) return false;
+  // An infinity is the usual start of a search for a minimum.
+  const bool is_inexact =
+      step.operation->precision != Operation::Precision::kExact && step.code != spv::OpFConvert;
+  for (size_t operand = 0; operand < step.operands.size(); ++operand) {
+    const Type& type = evaluation.TypeIn(operand);
+    if ((step.constant_operands >> operand & 1) == 0 || type.shape.kind != Shape::Kind::kFloat)
+      continue;
+    const uint64_t end = source ? *source + 1 : type.size;
+    for (uint32_t component = source.value_or(0); component < end; ++component) {
+      const double value = FloatFormat(type.shape).Value(evaluation.In(operand, component).bits);
+      if (std::isnan(value) || (is_inexact && std::isinf(value))) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
-Scalar WriteResult(const Step& step, const Arithmetic& math, const Real& result) {
+Scalar WriteResult(const Evaluation& evaluation, const Arithmetic& math, const Real& result,
+                   std::optional<uint32_t> source) {
+  const Step& step = evaluation.step;
   // Drivers honour an infinity or a NaN that arises, but NVIDIA's takes arithmetic on one that it
   // sees while compiling for dead code.
-  const bool is_seen =
-      step.has_special_constant || (step.has_only_constants && std::isinf(result.value));
+  const bool is_seen = HasSpecialConstant(evaluation, source) ||
+                       (step.has_only_constants && std::isinf(result.value));
   const bool is_open = is_seen && !step.modes.keeps_specials && result.certainty < Certainty::kOpen;
   return math.Write(is_open ? math.Open(result.value, "arithmetic on a constant infinity or NaN")
                             : result);

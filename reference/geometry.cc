@@ -24,7 +24,7 @@ class Geometry {
 
   void Write(const Reals& result) const {
     for (uint32_t component = 0; component < result.size(); ++component) {
-      evaluation_.Out(component) = WriteResult(evaluation_.step, math_, result[component]);
+      evaluation_.Out(component) = WriteResult(evaluation_, math_, result[component]);
     }
   }
 

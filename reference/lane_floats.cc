@@ -296,10 +296,8 @@ Left EvaluateFloats(const LaneEvaluation& evaluation, Ledger& ledger) {
       {spv::OpFAdd, spv::OpFMul, kFma, spv::OpFSub, spv::OpVectorTimesScalar, spv::OpDot,
        spv::OpFNegate, spv::OpFConvert, spv::OpConvertSToF, spv::OpConvertUToF});
   const Step& step = evaluation.step;
-  if (!std::ranges::contains(kCodes, step.code) || step.no_contraction || step.is_relaxed ||
-      step.has_special_constant || step.has_only_constants) {
+  if (!std::ranges::contains(kCodes, step.code) || step.no_contraction || step.is_relaxed)
     return Left::kAll;
-  }
   const Shape& taken = step.operands[0].type->shape;
   const bool takes_integers = taken.kind == Shape::Kind::kInt;
   const std::optional<Format> format = Format::Of(step.result.type->shape, step.modes, ledger);

@@ -90,10 +90,12 @@ Real Arithmetic::Divide(const Real& dividend, const Real& divisor) const {
   Real reciprocal = Finish(1 / y.value, (1 - std::copysign(margin, y.value)) / y.highest,
                            (1 + std::copysign(margin, y.value)) / y.lowest, false);
   if (!reciprocal.IsKnown() || !reciprocal.IsFinite()) return Open(quotient, kOverflow);
-  // One factor of the divisor may be far smaller than all of it.
   if (y.IsComputed()) {
-    reciprocal.formula.gain =
-        std::max(reciprocal.formula.gain, y.formula.gain - Leaf(SizeOf(y)).formula.gain);
+    // One factor of the divisor may be far smaller than all of it, and then comes up.
+    const int excess = y.formula.gain - (ExponentOf(SizeOf(y)) + 1);
+    // Its larger factors come up too, if this quotient divides another number.
+    const int kept = excess > 0 && y.formula.terms == 1 ? y.formula.gain : 0;
+    reciprocal.formula.gain = std::max({reciprocal.formula.gain, excess, kept});
   }
   if (!dividend.IsFinite() && HoldsZero(reciprocal)) return Open(quotient, kNotFinite);
   return EstimateProduct(quotient, dividend, reciprocal);

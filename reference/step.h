@@ -67,8 +67,8 @@ struct Step {
   Action action = Action::kUnsupported;
   bool no_contraction = false;
   bool is_relaxed = false;
-  // Of float arithmetic: an operand holds a constant infinity or NaN.
-  bool has_special_constant = false;
+  // Of float arithmetic: a bit for each operand that a compiler can work out, or a part of it.
+  uint8_t constant_operands = 0;
   bool has_only_constants = false;
   bool no_signed_wrap = false;
   bool no_unsigned_wrap = false;
