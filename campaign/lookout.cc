@@ -19,6 +19,8 @@ constexpr uint32_t kLetThroughCrash = 8;
 constexpr uint32_t kLetThroughLoss = 256;
 // The logarithm of the odds against chance. A case holds dozens of marks, and each has a try.
 constexpr double kLeastEvidence = 10;
+// A device is most often lost to a loop that does not end.
+constexpr double kOddsOfEndlessLoop = 8;
 
 // That `held` of `all` crashes have a mark, which that share of all cases has.
 double Evidence(double held, double all, double share) {
@@ -64,7 +66,8 @@ std::optional<Sighting::Mark> Lookout::Likeliest(const std::deque<Marks>& crashe
   double most = is_loss ? 0 : kLeastEvidence;
   for (const auto& [mark, count] : counts) {
     if (is_loss && mark.first != Condition::Kind::kOddity) continue;
-    const double share = static_cast<double>(holders_.at(mark)) / static_cast<double>(cases_);
+    double share = static_cast<double>(holders_.at(mark)) / static_cast<double>(cases_);
+    if (is_loss && mark.second == site::kWrappingCounter) share /= kOddsOfEndlessLoop;
     const double evidence = Evidence(count, static_cast<double>(crashed.size()), share);
     if (evidence <= most) continue;
     most = evidence;

@@ -173,7 +173,7 @@ Result<Round> PlayRound(uint64_t seed, uint64_t stream, const Assignment& assign
                         const std::vector<Hazard>& known, Steering& steering, Workers& workers) {
   const double start = ThreadSeconds();
   // Only a GPU has guesses, and a compiler's many hazards are not worth copying for each case.
-  std::vector<Hazard> with_guesses = assignment.basis->guesses;
+  std::vector<Hazard> with_guesses = *assignment.guesses;
   if (!with_guesses.empty()) with_guesses.insert_range(with_guesses.begin(), known);
   const std::vector<Hazard>& hazards = with_guesses.empty() ? known : with_guesses;
   Random random(Mix(stream, assignment.index));

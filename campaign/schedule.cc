@@ -13,6 +13,8 @@ constexpr uint64_t kEpoch = 256;
 // A snapshot lags by more epochs as the campaign goes on and learns less, so that one slow case
 // does not make many jobs wait.
 constexpr uint64_t kLongestLag = 32;
+// Several times what a GPU runs while a worker restarts.
+constexpr uint64_t kLagOfGuesses = 2048;
 constexpr size_t kMaxImported = 256;
 // With the user's seeds, the cases that are mutated for each that is fresh.
 constexpr uint32_t kMutatedPerFresh = 5;
@@ -47,7 +49,14 @@ std::optional<Assignment> Schedule::Take() {
   if (next_ >= end_) return std::nullopt;
   const uint64_t index = next_++;
   bases_.erase(bases_.begin(), bases_.find(EpochsBehind(index)));
-  return Assignment{index, bases_.begin()->second};
+  if (index % kEpoch == 0 && index > kLagOfGuesses) Guess(index - kLagOfGuesses);
+  return Assignment{index, bases_.begin()->second, guesses_};
+}
+
+void Schedule::Guess(uint64_t end) {
+  while (!sightings_.empty() && sightings_.begin()->first < end)
+    lookout_.Note(sightings_.extract(sightings_.begin()).mapped());
+  guesses_ = std::make_shared<const std::vector<Hazard>>(lookout_.Conclude());
 }
 
 void Schedule::Stop() {
@@ -62,6 +71,8 @@ Result<> Schedule::Finish(uint64_t index, Feedback feedback) {
   std::erase_if(feedback.features, [&](uint64_t one) { return is_seen_[one % kFeatureSpace]; });
   feedback.features.shrink_to_fit();
   if (feedback.features.empty()) feedback.keepable = nullptr;
+  for (Sighting& sighting : std::exchange(feedback.sightings, {}))
+    sightings_.emplace(index, std::move(sighting));
   waiting_[index] = std::move(feedback);
   while (auto next = waiting_.extract(summary_.cases)) {
     if (auto merged = Merge(next.mapped()); !merged) return merged;
@@ -103,7 +114,6 @@ Result<> Schedule::Merge(const Feedback& feedback) {
   for (const auto& [target, verdict] : feedback.verdicts)
     ++summary_.verdicts[target][std::string(VerdictName(verdict))];
   if (feedback.fate) refusals_.Note(*feedback.fate);
-  for (const Sighting& sighting : feedback.sightings) lookout_.Note(sighting);
   // Readers of JSON keep only this many bits.
   summary_.digest = Mix(summary_.digest, feedback.hash) >> 11;
   const bool is_novel = Learn(feedback.features);
@@ -120,7 +130,7 @@ bool Schedule::IsHeir(const Case& test_case) const {
 }
 
 std::shared_ptr<const Assignment::Basis> Schedule::MakeBasis() const {
-  Assignment::Basis basis = {seeds_, DefaultWeights(), refusals_.Conclude(), lookout_.Conclude()};
+  Assignment::Basis basis = {seeds_, DefaultWeights(), refusals_.Conclude()};
   basis.corpus.append_range(store_.cases());
   basis.corpus.append_range(imported_);
   std::erase_if(basis.corpus, [&](const auto& one) { return !IsHeir(*one); });

@@ -1,6 +1,6 @@
 // Makes a campaign replay. A case depends on a snapshot of the corpus and the weights, which holds
 // the feedback of a fixed number of earlier cases, merged in order. So the jobs' timing cannot
-// change any case.
+// change any case. Only a GPU's guesses, which are urgent, do not wait for a very slow case.
 
 #ifndef CAMPAIGN_SCHEDULE_H_
 #define CAMPAIGN_SCHEDULE_H_
@@ -23,11 +23,12 @@ struct Assignment {
     std::vector<std::shared_ptr<const Case>> corpus;
     std::vector<uint32_t> weights;
     Lessons lessons;
-    std::vector<Hazard> guesses;
   };
 
   uint64_t index;
   std::shared_ptr<const Basis> basis;
+  // Those of campaign/lookout.h.
+  Hazards guesses;
 };
 
 struct Feedback {
@@ -69,6 +70,8 @@ class Schedule {
 
  private:
   Result<> Merge(const Feedback& feedback);
+  // From the cases before `end` that have finished.
+  void Guess(uint64_t end);
   // Whether any was new.
   bool Learn(const std::vector<uint64_t>& features);
   std::shared_ptr<const Assignment::Basis> MakeBasis() const;
@@ -85,6 +88,9 @@ class Schedule {
   Summary summary_;
   Refusals refusals_;
   Lookout lookout_;
+  Hazards guesses_ = std::make_shared<const std::vector<Hazard>>();
+  // By case, until the lookout gets them.
+  std::multimap<uint64_t, Sighting> sightings_;
   const uint64_t first_epoch_;
   const uint64_t least_lag_;
   std::deque<std::shared_ptr<const Case>> imported_;

@@ -116,10 +116,10 @@ TEST(Planted, AGpuIsSparedLossesWithoutAnyDiagnosis) {
   CorpusStore store =
       CorpusStore::Open(fs::path(testing::TempDir()) / "spared", 1, [](const std::string&) {
       }).value();
-  Schedule schedule({}, {}, std::move(store), {}, 3000, 0);
+  Schedule schedule({}, {}, std::move(store), {}, 5000, 0);
   Steering steering;
   // By thousands of cases.
-  std::array<size_t, 3> losses = {};
+  std::array<size_t, 5> losses = {};
   while (const std::optional<Assignment> assignment = schedule.Take()) {
     Round round =
         PlayRound(1, 1, *assignment, profiles, targets, {}, steering, TestWorkers()).value();
@@ -127,7 +127,7 @@ TEST(Planted, AGpuIsSparedLossesWithoutAnyDiagnosis) {
     ASSERT_TRUE(schedule.Finish(assignment->index, std::move(round.feedback)));
   }
   EXPECT_GE(losses[0], 4);
-  EXPECT_LE(losses[1] + losses[2], 1);
+  EXPECT_LE(losses[3] + losses[4], 1);
 }
 
 TEST(Planted, WhatACrashLeavesBehindDoesNotMisleadItsDiagnosis) {
