@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <functional>
 #include <ranges>
-#include <span>
 
 #include "cases/text.h"
 #include "oracles/families.h"
+#include "oracles/roots.h"
 
 namespace sieve {
 namespace {
@@ -60,67 +60,6 @@ bool Overlap(const Trigger& first, const Trigger& second) {
     }
   }
   return false;
-}
-
-Trigger OperationsOf(Trigger trigger) {
-  std::erase_if(trigger, [](const auto& one) { return one.kind != Condition::Kind::kOperation; });
-  return trigger;
-}
-
-bool AreRelatives(const Condition& first, const Condition& second) {
-  return FamilyName(first.name) == FamilyName(second.name);
-}
-
-// The first operation to work on the minimum, or else the first of all. There must be one.
-const Condition& RootOf(const Trigger& operations) {
-  const auto found = std::ranges::find_last_if(
-      operations, [](const Condition& one) { return (one.qualities & quality::kMinimum) != 0; });
-  return found.empty() ? operations.back() : found.front();
-}
-
-// A fault in an operation of an unusual width, or in its range, often needs a second operation to
-// show, and many would do. What hides an operand from a compiler's folding varies as much.
-bool StartAlike(const Trigger& first, const Trigger& second) {
-  using namespace quality;
-  if (first.empty() || second.empty()) return false;
-  const Condition& ours = RootOf(first);
-  const Condition& theirs = RootOf(second);
-  if (!AreRelatives(ours, theirs)) return false;
-  const bool is_sized = (ours.qualities & theirs.qualities & (kNarrow | kWide)) != 0;
-  const bool has_minimum = (ours.qualities & theirs.qualities & kMinimum) != 0;
-  // Each rule for a constant operand has faults of its own.
-  if (((ours.qualities | theirs.qualities) & kConstants) != 0)
-    return is_sized && (has_minimum || (first.size() > 1 && second.size() > 1));
-  return is_sized || has_minimum;
-}
-
-// Whether one operation follows another in both, and each has a third that shows the fault.
-bool ShareTwoOperations(const Trigger& first, const Trigger& second) {
-  if (first.size() < 3 || second.size() < 3) return false;
-  return std::ranges::any_of(std::views::iota(size_t{1}, first.size()), [&](size_t end) {
-    return std::ranges::contains_subrange(second, std::span(first).subspan(end - 1, 2),
-                                          AreRelatives);
-  });
-}
-
-// Any subgroup operation shows that some odd control flow keeps invocations apart.
-bool DivergeAlike(const Trigger& first, const Trigger& second) {
-  const auto has_subgroups = [](const Trigger& trigger) {
-    return std::ranges::any_of(trigger, [](const Condition& one) {
-      return one.name.starts_with("OpGroupNonUniform") || one.name.starts_with("subgroup ");
-    });
-  };
-  return has_subgroups(first) && has_subgroups(second) &&
-         std::ranges::any_of(first, [&](const Condition& one) {
-           return one.kind == Condition::Kind::kOddity && Covers({one}, second);
-         });
-}
-
-bool HaveOneRoot(const Trigger& first, const Trigger& second) {
-  const Trigger ours = OperationsOf(first);
-  const Trigger theirs = OperationsOf(second);
-  return StartAlike(ours, theirs) || ShareTwoOperations(ours, theirs) ||
-         DivergeAlike(first, second);
 }
 
 bool IsSharedByPasses(Fingerprint first, const Fingerprint& second) {
@@ -219,7 +158,7 @@ bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
     return ours.empty() || theirs.empty() || Overlap(ours, theirs) || Overlap(theirs, ours) ||
            (shapes.size() > 1 && shapes == ShapesOf(narrow.trigger));
   }
-  if (HaveOneRoot(ours, theirs)) return true;
+  if (HaveOneRoot(general.trigger, narrow.trigger, !general.device.empty())) return true;
   // Shapes alone say so little that they take in no more than another shape.
   return is_covered && (!ours.empty() || (theirs.empty() && (general.trigger.size() > 1 ||
                                                              narrow.trigger.size() <= 1)));

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "oracles/families.h"
+
 namespace sieve {
 namespace {
 
@@ -87,6 +89,41 @@ TEST(Fingerprint, JoinsTheSymptomsOfOneFault) {
                        Wrong({Operation("OpSLessThan"), Operation("SAbs", kMinimum)})));
   const Trigger folded = {Operation("OpSConvert", kConstants)};
   EXPECT_TRUE(Subsumes(Wrong(folded), Wrong(folded, "--other")));
+}
+
+bool AreOneInDriver(Trigger first, Trigger second) {
+  std::array both = {Wrong(std::move(first), ""), Wrong(std::move(second), "")};
+  for (Fingerprint& one : both) one.device = "GPU";
+  return Subsumes(both[0], both[1]);
+}
+
+TEST(Fingerprint, SeesThroughWhatADriverSimplifies) {
+  const Condition wide = {Condition::Kind::kShape, std::string(kWideType)};
+  const Condition division = Operation("integer division", kWide);
+  const Condition dot = Operation("a saturating dot product", kWide | kSomeConstant);
+  const std::vector<std::pair<Trigger, Trigger>> pairs = {
+      {{Operation("OpSNegate", kNarrow)}, {Operation("OpIMul", kNarrow | kMinimum)}},
+      {{Operation("OpSDiv", kNarrow | kMinimum), Operation("OpSNegate")},
+       {Operation("a shift", kNarrow | kMinimum), Operation("OpISub", kNarrow)}},
+      {{division, Operation("OpNot", kWide)}, {division, Operation("OpIMul", kWide)}},
+      {{dot, Operation("OpAtomicAnd")}, {dot, kLoop}},
+      {{Operation("OpImageFetch"), wide}, {Operation("OpImageGather"), wide}},
+  };
+  for (const auto& [first, second] : pairs) {
+    EXPECT_TRUE(AreOneInDriver(first, second)) << TriggerTitle(first);
+    EXPECT_FALSE(Subsumes(Wrong(first), Wrong(second))) << TriggerTitle(first);
+  }
+  EXPECT_FALSE(AreOneInDriver({Operation("OpImageFetch")}, {Operation("OpImageGather")}));
+  EXPECT_FALSE(AreOneInDriver({Operation("OpSNegate", kNarrow)}, {Operation("OpIMul", kNarrow)}));
+  EXPECT_FALSE(AreOneInDriver({division, Operation("OpNot", kWide)},
+                              {division, Operation("a dynamic component", kWide)}));
+}
+
+TEST(Fingerprint, JoinsTheLoopsThatCarryTheMaximum) {
+  const Condition carried = {Condition::Kind::kShape, std::string(kLoopAtMaximum)};
+  EXPECT_TRUE(Subsumes(Wrong({kLoop, carried}), Wrong({Operation("OpSNegate"), kLoop, carried})));
+  EXPECT_FALSE(Subsumes(Wrong({kLoop, carried}), Wrong({Operation("OpSNegate"), kLoop})));
+  EXPECT_EQ(TriggerTitle({kLoop, carried}), "a loop variable at the maximum");
 }
 
 }  // namespace

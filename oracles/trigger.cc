@@ -71,7 +71,9 @@ bool Covers(const Trigger& general, const Trigger& narrow) {
 
 std::string TriggerTitle(const Trigger& trigger) {
   Trigger named = trigger;
-  if (std::ranges::any_of(named, [](const Condition& one) { return one.name.ends_with(" loops"); }))
+  if (std::ranges::any_of(named, [](const Condition& one) {
+        return one.name.ends_with(" loops") || one.name == kLoopAtMaximum;
+      }))
     std::erase_if(named, [](const Condition& one) { return one.name == "a loop"; });
   named.resize(std::min(named.size(), kMostInTitle));
   std::string title;

@@ -77,8 +77,8 @@ std::vector<Diagnosis> Diagnose(Fault isolated, std::span<Workers> workers,
         diagnoses.emplace_back(DiagnoseReduced(std::move(reduced), workers[0], options));
     last.runs += most_runs - limits.runs_left;
     const Trigger& trigger = last.fingerprint.trigger;
-    if (!IsTelling(trigger) || !last.is_finished || diagnoses.size() == kMostReductions ||
-        !Holds(SitesOf(last.reduced.test_case), trigger))
+    if (!IsTelling(trigger) || !last.is_finished || limits.runs_left == 0 ||
+        diagnoses.size() == kMostReductions || !Holds(SitesOf(last.reduced.test_case), trigger))
       break;
 
     // It has slipped if the start lacks that trigger, and fails without anything like it.

@@ -51,6 +51,7 @@ class Prober {
     for (Condition& condition : trigger_) Rename(condition);
     std::erase_if(trigger_, [](const Condition& one) { return one.name.empty(); });
     if (trigger_.empty()) Collect(Site::Rank::kCommon);
+    AddWideType();
     if (has_flow) std::erase_if(trigger_, [](const auto& one) { return one.name == "a branch"; });
     // Only operations feed each other; the order of the rest is chance.
     std::ranges::stable_sort(trigger_, {}, [](const Condition& one) {
@@ -94,6 +95,14 @@ class Prober {
       return one.kind == kShape &&
              !std::ranges::all_of(others, [&](const auto& sites) { return Holds(sites, {one}); });
     });
+  }
+
+  // Where the operations lack it, it is a conversion's, which reduction could not remove.
+  void AddWideType() {
+    const auto is_wide = [](const auto& one) { return (one.qualities & kWide) != 0; };
+    if (CountOperations() == 1 && std::ranges::none_of(trigger_, is_wide) &&
+        std::ranges::any_of(experiment_.sites(), is_wide))
+      trigger_.push_back({kShape, std::string(kWideType)});
   }
 
   // Nothing if the edit gives no case that can tell.

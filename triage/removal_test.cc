@@ -89,7 +89,42 @@ TEST(Sites, TellADenormalInAnyProduct) {
   EXPECT_FALSE(has_denormal("f[0] *= 1e-37;"));
 }
 
-TEST(Sites, TellACounterThatMovesAwayFromItsLimit) {
+TEST(Sites, TellALoopVariableAtTheMaximum) {
+  const auto is_at_maximum = [](const std::string& start) {
+    const Case test_case = Prepared(ParseCase(Format(R"(OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+%void = OpTypeVoid
+%bool = OpTypeBool
+%int = OpTypeInt 32 1
+%start = OpConstant %int {}
+%signature = OpTypeFunction %void
+%main = OpFunction %void None %signature
+%entry = OpLabel
+OpBranch %loop
+%loop = OpLabel
+%value = OpPhi %int %start %entry %next %loop
+%next = OpNot %int %value
+%again = OpIEqual %bool %value %start
+OpLoopMerge %end %loop None
+OpBranchConditional %again %loop %end
+%end = OpLabel
+OpReturn
+OpFunctionEnd)",
+                                                     start),
+                                              "test.spvasm"))
+                               .test_case();
+    const Expected observed = RunReference(test_case, {.observe = true});
+    return Holds(SitesOf(test_case, &observed),
+                 {{Condition::Kind::kShape, std::string(kLoopAtMaximum)}});
+  };
+  EXPECT_TRUE(is_at_maximum("2147483647"));
+  EXPECT_TRUE(is_at_maximum("-2147483648"));
+  EXPECT_FALSE(is_at_maximum("5"));
+}
+
+TEST(Sites, TellACounterThatWraps) {
   const Trigger wrapping = {{Condition::Kind::kOddity, std::string(site::kWrappingCounter)}};
   const auto wraps = [&](const std::string& loop) {
     Case test_case = Prepared({loop + " f[0] += 1;"}).test_case();
@@ -103,6 +138,7 @@ TEST(Sites, TellACounterThatMovesAwayFromItsLimit) {
   EXPECT_TRUE(wraps("for (uint k = 3; k < 9; k -= 2)"));
   EXPECT_TRUE(wraps("for (uint k = -3; 9 < k; ++k)"));
   EXPECT_TRUE(wraps("for (uint k = 9; k >= 3; k += -1)"));
+  EXPECT_TRUE(wraps("for (int k = 4; k < 8; k += 0x7ffffffc)"));
   EXPECT_FALSE(wraps("for (uint k = 9; k >= 3; k -= 1)"));
   EXPECT_FALSE(wraps("for (uint k = 3; k < 9; k += 2)"));
   EXPECT_FALSE(wraps("for (int k = 9; k >= 0; k += -1)"));

@@ -115,6 +115,8 @@ class Finder {
       wrapping_steps_ = WrappingSteps(index_, function);
       for (const Block& block : function.blocks()) {
         at_.label = block.label();
+        const Instruction* merge = FindMerge(block);
+        is_in_loop_header_ = merge != nullptr && merge->opcode() == spv::OpLoopMerge;
         for (at_.position = 0; at_.position < block.instructions_size(); ++at_.position)
           LookAtCode(block.instructions(at_.position));
       }
@@ -203,7 +205,7 @@ class Finder {
     if (opcode == spv::OpTypeMatrix) Add(kShape, "a matrix", Rank::kCommon);
     if (const Shape shape = index_.ShapeOf(global.result()); shape.count == 1 && shape.width > 1) {
       if (shape.width != 32)
-        Add(kShape, shape.width == 64 ? "a 64-bit type" : "a narrow type", Rank::kCommon);
+        Add(kShape, shape.width == 64 ? kWideType : "a narrow type", Rank::kCommon);
     }
   }
 
@@ -238,6 +240,14 @@ class Finder {
     const Instruction& definition = index_.Definition(type);
     return definition.opcode() == spv::OpTypePointer &&
            Word(definition, 0) != spv::StorageClassPhysicalStorageBuffer;
+  }
+
+  // A compiler's analysis of loops may keep that number for a value that it does not know.
+  bool IsLoopVariableAtMaximum(const Instruction& phi) const {
+    return is_in_loop_header_ && index_.ShapeOf(phi.type()).kind == Shape::Kind::kInt &&
+           std::ranges::any_of(phi.operands() | std::views::stride(2), [&](const Operand& one) {
+             return (ValuesOf(index_.Definition(one.id())) & kMaximum) != 0;
+           });
   }
 
   void LookAtCode(const Instruction& instruction) {
@@ -277,6 +287,7 @@ class Finder {
         // Drivers keep these in registers of another kind.
         if (index_.ShapeOf(instruction.type()).kind == Shape::Kind::kBool)
           Add(kOperation, "a boolean OpPhi");
+        if (IsLoopVariableAtMaximum(instruction)) Add(kShape, kLoopAtMaximum);
         break;
       case spv::OpFunctionCall:
         Add(kShape, "a call");
@@ -429,6 +440,7 @@ class Finder {
   Site at_ = {};
   // Of the current function.
   std::set<Id> wrapping_steps_;
+  bool is_in_loop_header_ = false;
 };
 
 }  // namespace

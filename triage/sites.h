@@ -26,7 +26,7 @@ inline constexpr std::string_view kDeadContinue = "an unreachable continue targe
 using sieve::kDeadCode;
 using sieve::kDeadLoop;
 inline constexpr std::string_view kPhiAfterLoop = "an OpPhi after a loop";
-inline constexpr std::string_view kWrappingCounter = "a counter that moves away from its limit";
+inline constexpr std::string_view kWrappingCounter = "a counter that wraps";
 inline constexpr std::string_view kOneTarget = "a conditional branch with one target";
 inline constexpr std::string_view kPointerCopy = "a copy of a pointer";
 inline constexpr std::string_view kVariablePointers = "variable pointers";

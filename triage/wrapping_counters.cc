@@ -13,6 +13,8 @@ struct Step {
   Id result;
   bool rises;
   bool adds;
+  // By a quarter of its range or more, so that it may pass over its limit.
+  bool leaps;
 };
 
 // A load stands for its variable.
@@ -31,8 +33,11 @@ std::map<Id, Step> StepsOf(const Index& index, const Function& function) {
       return;
     const uint64_t bits = index.ConstantBits(Word(step, 1)).value_or(0);
     if (bits == 0) return;
-    const bool is_positive = SignExtend(bits, index.ShapeOf(step.type()).width) > 0;
-    steps[counter] = steps[next] = {next, adds == is_positive, adds};
+    const uint32_t width = index.ShapeOf(step.type()).width;
+    const int64_t size = SignExtend(bits, width);
+    const int64_t quarter = int64_t{1} << (width - 2);
+    steps[counter] =
+        steps[next] = {next, adds == (size > 0), adds, size >= quarter || size <= -quarter};
   };
   ForEachInFunction(function, [&](const Instruction& one) {
     if (one.opcode() == spv::OpStore) add_if_step(Word(one, 0), Word(one, 1));
@@ -77,10 +82,11 @@ std::set<Id> WrappingSteps(const Index& index, const Function& function) {
     for (const int operand : {0, 1}) {
       const auto step = steps.find(SourceOf(index, Word(test, operand)));
       if (step == steps.end()) continue;
-      const auto [result, rises, adds] = step->second;
+      const auto [result, rises, adds, leaps] = step->second;
       const bool should_rise = stays_while_first_is_less == (operand == 0);
       // To an unsigned test, adding -1 is a large step up.
-      if (rises != should_rise || (is_unsigned && adds != should_rise)) wrapping.insert(result);
+      if (leaps || rises != should_rise || (is_unsigned && adds != should_rise))
+        wrapping.insert(result);
     }
   }
   return wrapping;

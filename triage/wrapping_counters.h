@@ -7,9 +7,9 @@
 
 namespace sieve {
 
-// The additions and subtractions of a constant that move a loop's counter away from its limit, so
-// that the loop's test ends it only once the counter wraps. A compiler that gets this wrong makes
-// the loop run for ever.
+// The additions and subtractions of a constant that move a loop's counter away from its limit, or
+// far past it, so that the counter wraps before the loop's test ends it. A compiler that gets this
+// wrong makes the loop run for ever.
 std::set<Id> WrappingSteps(const Index& index, const Function& function);
 
 }  // namespace sieve

@@ -1,0 +1,113 @@
+#include "oracles/roots.h"
+
+#include <algorithm>
+#include <ranges>
+#include <span>
+
+#include "cases/strings.h"
+#include "oracles/families.h"
+
+namespace sieve {
+namespace {
+
+using namespace quality;
+
+Trigger OperationsOf(Trigger trigger) {
+  std::erase_if(trigger, [](const auto& one) { return one.kind != Condition::Kind::kOperation; });
+  return trigger;
+}
+
+bool Has(const Trigger& trigger, std::string_view name) {
+  return std::ranges::contains(trigger, name, &Condition::name);
+}
+
+bool Has(const Trigger& trigger, Qualities some) {
+  return std::ranges::any_of(trigger, [&](const auto& one) { return (one.qualities & some) != 0; });
+}
+
+bool AreRelatives(const Condition& first, const Condition& second) {
+  return FamilyName(first.name) == FamilyName(second.name);
+}
+
+// Most of these only bound another operation's operand, or hide it from the folding of constants.
+bool IsPlain(const Condition& operation) {
+  return operation.name.starts_with("OpBitwise") ||
+         IsOneOf(FamilyName(operation.name), {"OpIAdd", "OpISub", "OpIMul", "OpNot", "a shift",
+                                              "integer min or max", "integer comparison"});
+}
+
+// The first operation to work on the minimum, or else a driver's first 64-bit one that is not
+// plain, or else the first of all. There must be one.
+const Condition& RootOf(const Trigger& operations, bool is_driver) {
+  const auto rank = [&](const Condition& one) {
+    return std::pair((one.qualities & kMinimum) != 0,
+                     is_driver && (one.qualities & kWide) != 0 && !IsPlain(one));
+  };
+  return *std::ranges::max_element(operations | std::views::reverse, {}, rank);
+}
+
+// A fault in an operation of an unusual width, or in its range, often needs a second operation to
+// show, and many would do. What hides an operand from a compiler's folding varies as much.
+bool StartAlike(const Trigger& first, const Trigger& second, bool is_driver) {
+  if (first.empty() || second.empty()) return false;
+  const Condition& ours = RootOf(first, is_driver);
+  const Condition& theirs = RootOf(second, is_driver);
+  if (!AreRelatives(ours, theirs)) return false;
+  const bool is_sized = (ours.qualities & theirs.qualities & (kNarrow | kWide)) != 0;
+  const bool has_minimum = (ours.qualities & theirs.qualities & kMinimum) != 0;
+  // Each rule for a constant operand has faults of its own.
+  if (((ours.qualities | theirs.qualities) & kConstants) != 0)
+    return is_sized && (is_driver || has_minimum || (first.size() > 1 && second.size() > 1));
+  return is_sized || has_minimum;
+}
+
+// Whether one operation follows another in both, and each has a third that shows the fault.
+bool ShareTwoOperations(const Trigger& first, const Trigger& second) {
+  if (first.size() < 3 || second.size() < 3) return false;
+  return std::ranges::any_of(std::views::iota(size_t{1}, first.size()), [&](size_t end) {
+    return std::ranges::contains_subrange(second, std::span(first).subspan(end - 1, 2),
+                                          AreRelatives);
+  });
+}
+
+// Any subgroup operation shows that some odd control flow keeps invocations apart.
+bool DivergeAlike(const Trigger& first, const Trigger& second) {
+  const auto has_subgroups = [](const Trigger& trigger) {
+    return std::ranges::any_of(trigger, [](const Condition& one) {
+      return one.name.starts_with("OpGroupNonUniform") || one.name.starts_with("subgroup ");
+    });
+  };
+  return has_subgroups(first) && has_subgroups(second) &&
+         std::ranges::any_of(first, [&](const Condition& one) {
+           return one.kind == Condition::Kind::kOddity && Covers({one}, second);
+         });
+}
+
+// A subtraction or a product is a negation once its other operand is folded.
+bool MayNegateNarrowMinimum(const Trigger& trigger) {
+  return std::ranges::any_of(trigger, [&](const Condition& one) {
+    return (one.name == "OpSNegate" && (one.qualities & kNarrow) != 0) ||
+           (IsOneOf(one.name, {"OpSNegate", "OpISub", "OpIMul"}) && Has(trigger, kNarrow) &&
+            Has(trigger, kMinimum));
+  });
+}
+
+bool WidensTexel(const Trigger& trigger) {
+  return Has(trigger, kWideType) && trigger[0].name.starts_with("OpImage") &&
+         trigger[0].name != "OpImageWrite";
+}
+
+bool HasLoopAtMaximum(const Trigger& trigger) { return Has(trigger, kLoopAtMaximum); }
+
+}  // namespace
+
+bool HaveOneRoot(const Trigger& first, const Trigger& second, bool is_driver) {
+  const auto both = [&](bool (*holds)(const Trigger&)) { return holds(first) && holds(second); };
+  const Trigger ours = OperationsOf(first);
+  const Trigger theirs = OperationsOf(second);
+  return StartAlike(ours, theirs, is_driver) || ShareTwoOperations(ours, theirs) ||
+         DivergeAlike(first, second) || both(HasLoopAtMaximum) ||
+         (is_driver && (both(MayNegateNarrowMinimum) || both(WidensTexel)));
+}
+
+}  // namespace sieve
