@@ -233,7 +233,7 @@ TEST(FloatModes, AQuotientOfQuotientsMayOverflowAsAProduct) {
                       std::bit_cast<uint32_t>(0x1p30F)},
                      kInfinity);
   };
-  EXPECT_EQ(verdict(0x1p70F), "inconclusive");
+  EXPECT_EQ(verdict(0x1p64F), "inconclusive");
   EXPECT_EQ(verdict(0x1p40F), "suspect");
   // It is large / b, by way of large * a.
   EXPECT_EQ(VerdictOn({"%q = OpFDiv %f %large %b\n%p = OpFDiv %f %a %q\n%r = OpFDiv %f %a %p",

@@ -94,7 +94,7 @@ Real Arithmetic::Divide(const Real& dividend, const Real& divisor) const {
     // One factor of the divisor may be far smaller than all of it, and then comes up.
     const int excess = y.formula.gain - (ExponentOf(SizeOf(y)) + 1);
     // Its larger factors come up too, if this quotient divides another number.
-    const int kept = excess > 0 && y.formula.terms == 1 ? y.formula.gain : 0;
+    const int kept = excess > 0 && y.formula.terms == 1 ? std::max(y.formula.gain, excess + 1) : 0;
     reciprocal.formula.gain = std::max({reciprocal.formula.gain, excess, kept});
   }
   if (!dividend.IsFinite() && HoldsZero(reciprocal)) return Open(quotient, kNotFinite);
