@@ -226,6 +226,18 @@ TEST(FloatModes, AnInfinityThatFoldsFromConstantsIsAConstant) {
             "inconclusive");
 }
 
+TEST(FloatModes, TheLargestFactorsOfAProductMayMeetFirst) {
+  const auto verdict = [](const std::string& code, float a) {
+    return VerdictOn({code, std::bit_cast<uint32_t>(a), std::bit_cast<uint32_t>(8.0F)}, kInfinity);
+  };
+  const std::string square = "%q = OpFDiv %f %a %b\n%r = OpFMul %f %q %q";
+  EXPECT_EQ(verdict(square, 0x1p64F), "inconclusive");
+  EXPECT_EQ(verdict(square, 0x1p62F), "suspect");
+  const std::string sum = "%s = OpFAdd %f %a %a\n%q = OpFDiv %f %s %b\n%r = OpFMul %f %q %a";
+  EXPECT_EQ(verdict(sum, 0x1.8p63F), "inconclusive");
+  EXPECT_EQ(verdict(sum, 0x1p62F), "suspect");
+}
+
 TEST(FloatModes, AQuotientOfQuotientsMayOverflowAsAProduct) {
   // a / (b / a), which is a * a / b.
   const auto verdict = [](float a) {

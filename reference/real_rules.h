@@ -116,7 +116,9 @@ template <bool kInLanes = false>
   const double over_first = first.formula.reach * SizeOf<kInLanes>(second);
   const double over_second = second.formula.reach * SizeOf<kInLanes>(first);
   const uint32_t terms = Max(first.formula.terms, second.formula.terms);
-  return {Min(Max(terms, 1U), 2U), Max(Max(first.formula.gain, second.formula.gain), GainOf(size)),
+  // A sum is a factor too, and may be larger than any of its terms.
+  const int gain = GainOf(Max(size, Max(SizeOf<kInLanes>(first), SizeOf<kInLanes>(second))));
+  return {Min(Max(terms, 1U), 2U), Max(Max(first.formula.gain, second.formula.gain), gain),
           Min(Max(over_first, over_second), DBL_MAX)};
 }
 
@@ -376,11 +378,10 @@ template <bool kInLanes>
   if (no_contraction_ || (!kInLanes && !real.IsKnown())) return real;
   real.formula = formula;
   // Or it may overflow.
-  const auto overflows = [&](const Real& one, const Real& other) {
-    return one.IsComputed() && SizeOf<kInLanes>(other) > 1 &&
-           PowerOfTwo(one.formula.gain) * SizeOf<kInLanes>(other) > 2 * largest_;
+  const auto most = [](const Real& one) {
+    return one.IsComputed() ? PowerOfTwo(one.formula.gain) : SizeOf<kInLanes>(one);
   };
-  if (IsFinite<kInLanes>(real) && (overflows(x, y) || overflows(y, x))) {
+  if (IsFinite<kInLanes>(real) && Min(most(x), most(y)) > 1 && most(x) * most(y) > largest_) {
     return kInLanes ? NotForLanes(real) : Open(value, kOverflow);
   }
   return real;
