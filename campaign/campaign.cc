@@ -83,11 +83,12 @@ class Campaign {
         visited = Clock::now();
       }
       if (Clock::now() >= end_ || options_.should_stop()) Stop();
-      const Summary summary = Summarize();
+      Summary summary = Summarize();
       if (Clock::now() > saved + kSaveEvery) {
         Save(summary);
         saved = Clock::now();
       }
+      summary.cases = schedule_.finished();
       const std::scoped_lock lock(mutex_);
       options_.on_progress(summary, Since(start_), summary.cases - earlier_.cases);
     }

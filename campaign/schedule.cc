@@ -164,6 +164,11 @@ Summary Schedule::summary() const {
   return summary_;
 }
 
+uint64_t Schedule::finished() const {
+  const std::scoped_lock lock(mutex_);
+  return summary_.cases + waiting_.size();
+}
+
 uint64_t Schedule::features() const {
   const std::scoped_lock lock(mutex_);
   return features_;

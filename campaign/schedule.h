@@ -67,6 +67,8 @@ class Schedule {
   // Of the cases merged so far.
   Summary summary() const;
   uint64_t features() const;
+  // Those too that wait for a slow case before they are merged.
+  uint64_t finished() const;
 
  private:
   Result<> Merge(const Feedback& feedback);
