@@ -101,7 +101,12 @@ TEST(Fingerprint, SeesThroughWhatADriverSimplifies) {
   const Condition wide = {Condition::Kind::kShape, std::string(kWideType)};
   const Condition division = Operation("integer division", kWide);
   const Condition dot = Operation("a saturating dot product", kWide | kSomeConstant);
+  const Condition wrapping = {Condition::Kind::kOddity, std::string(kWrappingCounter)};
+  const Condition relaxed = {Condition::Kind::kOddity, "RelaxedPrecision"};
+  const Condition call = {Condition::Kind::kShape, "a call"};
   const std::vector<std::pair<Trigger, Trigger>> pairs = {
+      {{wrapping, kLoop}, {kLoop}},
+      {{Operation("OpDot"), relaxed, call}, {Operation("OpFNegate"), relaxed, call}},
       {{Operation("OpSNegate", kNarrow)}, {Operation("OpIMul", kNarrow | kMinimum)}},
       {{Operation("OpSDiv", kNarrow | kMinimum), Operation("OpSNegate")},
        {Operation("a shift", kNarrow | kMinimum), Operation("OpISub", kNarrow)}},
@@ -113,6 +118,8 @@ TEST(Fingerprint, SeesThroughWhatADriverSimplifies) {
     EXPECT_TRUE(AreOneInDriver(first, second)) << TriggerTitle(first);
     EXPECT_FALSE(Subsumes(Wrong(first), Wrong(second))) << TriggerTitle(first);
   }
+  EXPECT_FALSE(AreOneInDriver({kLoop}, {Operation("OpNot"), kLoop}));
+  EXPECT_FALSE(AreOneInDriver({Operation("OpDot"), relaxed}, {Operation("OpFNegate"), relaxed}));
   EXPECT_FALSE(AreOneInDriver({Operation("OpImageFetch")}, {Operation("OpImageGather")}));
   EXPECT_FALSE(AreOneInDriver({Operation("OpSNegate", kNarrow)}, {Operation("OpIMul", kNarrow)}));
   EXPECT_FALSE(AreOneInDriver({division, Operation("OpNot", kWide)},

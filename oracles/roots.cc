@@ -83,18 +83,33 @@ bool DivergeAlike(const Trigger& first, const Trigger& second) {
          });
 }
 
-// A subtraction or a product is a negation once its other operand is folded.
+// A sum or a product may be a negation once what surrounds it is folded.
 bool MayNegateNarrowMinimum(const Trigger& trigger) {
   return std::ranges::any_of(trigger, [&](const Condition& one) {
     return (one.name == "OpSNegate" && (one.qualities & kNarrow) != 0) ||
-           (IsOneOf(one.name, {"OpSNegate", "OpISub", "OpIMul"}) && Has(trigger, kNarrow) &&
-            Has(trigger, kMinimum));
+           (IsOneOf(one.name, {"OpSNegate", "OpIAdd", "OpISub", "OpIMul"}) &&
+            Has(trigger, kNarrow) && Has(trigger, kMinimum));
   });
 }
 
 bool WidensTexel(const Trigger& trigger) {
   return Has(trigger, kWideType) && trigger[0].name.starts_with("OpImage") &&
          trigger[0].name != "OpImageWrite";
+}
+
+// Nothing is left to go wrong but the count of its trips.
+bool IsBareLoop(const Trigger& trigger) {
+  return Has(trigger, "a loop") && std::ranges::all_of(trigger, [](const Condition& one) {
+           return one.kind == Condition::Kind::kHint ||
+                  IsOneOf(one.name, {"a loop", kWrappingCounter, kOwnContinue});
+         });
+}
+
+// An oddity such as a decoration needs some operation to sit on.
+bool DifferInOneOperation(Trigger first, Trigger second) {
+  const auto is_operation = [](const auto& one) { return one.kind == Condition::Kind::kOperation; };
+  return std::erase_if(first, is_operation) == 1 && std::erase_if(second, is_operation) == 1 &&
+         IsTelling(first) && first.size() > 1 && first == second;
 }
 
 bool HasLoopAtMaximum(const Trigger& trigger) { return Has(trigger, kLoopAtMaximum); }
@@ -107,7 +122,8 @@ bool HaveOneRoot(const Trigger& first, const Trigger& second, bool is_driver) {
   const Trigger theirs = OperationsOf(second);
   return StartAlike(ours, theirs, is_driver) || ShareTwoOperations(ours, theirs) ||
          DivergeAlike(first, second) || both(HasLoopAtMaximum) ||
-         (is_driver && (both(MayNegateNarrowMinimum) || both(WidensTexel)));
+         (is_driver && (both(MayNegateNarrowMinimum) || both(WidensTexel) || both(IsBareLoop) ||
+                        DifferInOneOperation(first, second)));
 }
 
 }  // namespace sieve

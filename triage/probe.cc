@@ -40,6 +40,8 @@ class Prober {
     };
     const bool has_flow = has_shape("a loop") || has_shape("a switch");
     Generalize();
+    // They cannot all be mere carriers, so their stand-ins have met other faults.
+    if (trigger_.size() > 1 && CountGeneral() == trigger_.size()) names_.clear();
     // A fault in control flow or memory needs something to bring a value out, and any would do.
     if (!IsTelling(trigger_) && !has_flow && !has_shape("a call")) Collect(Site::Rank::kMoving);
     for (const Site::Rank rank : {Site::Rank::kPlumbing, Site::Rank::kCommon}) {
