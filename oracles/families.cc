@@ -25,7 +25,9 @@ std::string_view FamilyName(std::string_view operation) {
   };
   if (operation.starts_with("constant ")) return "a constant operation";
   if (operation == kDeadLoop) return kDeadCode;
-  if (grammar::OperandKind("Decoration").Find(operation) != nullptr) return "a decoration";
+  if (operation == kCompositeStore) return kStore;
+  if (operation == kNoWrap || grammar::OperandKind("Decoration").Find(operation) != nullptr)
+    return "a decoration";
   if (IsOneOf(operation, {"OpUDiv", "OpSDiv", "OpUMod", "OpSMod", "OpSRem"})) return kDivision;
   if (IsOneOf(operation, {"OpSDot", "OpUDot", "OpSUDot"})) return "an integer dot product";
   if (operation.ends_with("DotAccSat")) return "a saturating dot product";

@@ -10,6 +10,9 @@ inline constexpr std::string_view kDeadCode = "unreachable code";
 inline constexpr std::string_view kDeadLoop = "an unreachable loop";
 inline constexpr std::string_view kOwnContinue = "a loop header that is its own continue target";
 inline constexpr std::string_view kWrappingCounter = "a counter that wraps";
+inline constexpr std::string_view kNoWrap = "a no-wrap decoration";
+inline constexpr std::string_view kStore = "a store";
+inline constexpr std::string_view kCompositeStore = "a store of a composite";
 inline constexpr std::string_view kLoopAtMaximum = "a loop variable at the maximum";
 inline constexpr std::string_view kWideType = "a 64-bit type";
 

@@ -62,12 +62,23 @@ bool Overlap(const Trigger& first, const Trigger& second) {
   return false;
 }
 
+bool IsOddConstant(const Condition& condition) { return condition.name.contains("constant with"); }
+
+// A pass that moves code to where it should not run shows that on whatever can be undefined.
+bool AreMovedAlike(const Fingerprint& general, const Fingerprint& narrow) {
+  const Trigger shapes = ShapesOf(general.trigger);
+  return general.verdict == Verdict::kIntroducesUndefined && narrow.verdict == general.verdict &&
+         !shapes.empty() && Covers(shapes, narrow.trigger);
+}
+
 bool IsSharedByPasses(Fingerprint first, const Fingerprint& second) {
   const Trigger ours = TellingPart(first.trigger);
   const Trigger theirs = TellingPart(second.trigger);
   first.pass = second.pass;
-  return LookAlike(first, second) && MayBeSharedByPasses(ours) && Covers(ours, theirs) &&
-         Covers(theirs, ours);
+  if (ours.empty() || !Covers(ours, theirs) || !HaveOneCulprit(first, second)) return false;
+  if (!LookAlike(first, second)) return IsFinding(first.verdict) && IsOddConstant(ours[0]);
+  const bool share_function = first.verdict == Verdict::kCrash && first.cause.starts_with("in ");
+  return share_function || (MayBeSharedByPasses(ours) && Covers(theirs, ours));
 }
 
 }  // namespace
@@ -128,13 +139,14 @@ bool LookAlike(const Fingerprint& first, const Fingerprint& second) {
 
 bool MayBeSharedByPasses(const Trigger& trigger) {
   return std::ranges::any_of(trigger, [](const Condition& one) {
-    return (one.qualities & quality::kAllConstant) != 0 || one.name.contains("constant with");
+    return (one.qualities & quality::kAllConstant) != 0 || IsOddConstant(one);
   });
 }
 
 bool Subsumes(const Fingerprint& general, const Fingerprint& narrow) {
   if (!HaveOneCulprit(general, narrow)) return IsSharedByPasses(general, narrow);
   if (general.version < 2 || narrow.version < 2) return SubsumesByNeeds(general, narrow);
+  if (AreMovedAlike(general, narrow)) return true;
   const Trigger ours = TellingPart(general.trigger);
   const Trigger theirs = TellingPart(narrow.trigger);
   const bool is_covered = Covers(general.trigger, narrow.trigger);

@@ -91,6 +91,32 @@ TEST(Fingerprint, JoinsTheSymptomsOfOneFault) {
   EXPECT_TRUE(Subsumes(Wrong(folded), Wrong(folded, "--other")));
 }
 
+TEST(Fingerprint, JoinsPassesOnlyInCodeThatTheyShare) {
+  const auto elsewhere = [](Fingerprint fingerprint) {
+    fingerprint.pass = "--other";
+    return fingerprint;
+  };
+  const Condition insert = Operation("OpCompositeInsert");
+  const Fingerprint folding = elsewhere(Crash({Operation("OpCompositeInsert", kConstants)}));
+  EXPECT_TRUE(Subsumes(Crash({insert}), folding));
+  EXPECT_FALSE(Subsumes(Wrong({insert}), folding));
+  EXPECT_FALSE(Subsumes(Crash({kLoop}), elsewhere(Crash({kLoop}))));
+  const Condition odd = {Condition::Kind::kOddity, "a vector constant with a null component"};
+  EXPECT_TRUE(Subsumes(Wrong({odd}), elsewhere(Crash({insert, odd}))));
+}
+
+TEST(Fingerprint, JoinsWhatOnePassHoists) {
+  const auto undefined = [](const std::string& cause, Trigger trigger) {
+    Fingerprint fingerprint = Wrong(std::move(trigger));
+    fingerprint.verdict = Verdict::kIntroducesUndefined;
+    fingerprint.cause = cause;
+    return fingerprint;
+  };
+  const Fingerprint conversion = undefined("no fit", {Operation("OpConvertFToS"), kLoop});
+  EXPECT_TRUE(Subsumes(undefined("by zero", {Operation("OpSDiv"), kLoop}), conversion));
+  EXPECT_FALSE(Subsumes(undefined("by zero", {Operation("OpSDiv")}), conversion));
+}
+
 bool AreOneInDriver(Trigger first, Trigger second) {
   std::array both = {Wrong(std::move(first), ""), Wrong(std::move(second), "")};
   for (Fingerprint& one : both) one.device = "GPU";

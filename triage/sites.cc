@@ -149,8 +149,7 @@ class Finder {
   }
 
   void LookInPreamble(const Instruction& instruction) {
-    constexpr std::array kOptional = {spv::DecorationRelaxedPrecision, spv::DecorationNoSignedWrap,
-                                      spv::DecorationNoUnsignedWrap,   spv::DecorationNoContraction,
+    constexpr std::array kOptional = {spv::DecorationRelaxedPrecision, spv::DecorationNoContraction,
                                       spv::DecorationVolatile,         spv::DecorationNonWritable,
                                       spv::DecorationNonReadable,      spv::DecorationRestrict};
     static const grammar::Kind& kDecorations = grammar::OperandKind("Decoration");
@@ -159,6 +158,8 @@ class Finder {
       const uint32_t decoration = Word(instruction, opcode == spv::OpDecorate ? 1 : 2);
       if (std::ranges::contains(kOptional, decoration))
         Add(kOddity, kDecorations.Find(decoration)->name);
+      if (decoration == spv::DecorationNoSignedWrap || decoration == spv::DecorationNoUnsignedWrap)
+        Add(kOddity, kNoWrap);
       if (decoration == spv::DecorationRowMajor) Add(kShape, "a row-major matrix");
       if (decoration == spv::DecorationBufferBlock) Add(kShape, "a BufferBlock", Rank::kCommon);
     }
@@ -308,9 +309,9 @@ class Finder {
         break;
       case spv::OpStore:
         Add(kShape,
-            index_.MemberCount(index_.TypeOf(Word(instruction, 1))) != 0 ? "a store of a composite"
-                                                                         : "a store",
-            Rank::kCommon);
+            index_.MemberCount(index_.TypeOf(Word(instruction, 1))) != 0 ? kCompositeStore : kStore,
+            Rank::kCommon)
+            .family = kStore;
         break;
       case spv::OpBranchConditional:
         if (IsLiteral(index_.OpcodeOf(Word(instruction, 0)))) Add(kHint, site::kConstantBranch);
