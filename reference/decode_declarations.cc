@@ -252,6 +252,7 @@ void Decoder::DeclareVariable(const Instruction& variable) {
   entry.value = Allocate(TypeOf(variable.type()));
   entry.root = variable.result();
   entry.points_to_relaxed = IsRelaxed(variable.result());
+  entry.is_read_only = index_.Decoration(variable.result(), spv::DecorationNonWritable).has_value();
   const auto descriptor = std::ranges::find(descriptors_, variable.result(), &Descriptor::variable);
   const uint32_t storage_class = Word(variable, 0);
   Pointer pointer;

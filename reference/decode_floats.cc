@@ -7,6 +7,7 @@
 
 #include "cases/opcode_classes.h"
 #include "reference/decoder.h"
+#include "reference/dependence.h"
 #include "reference/real.h"
 
 namespace sieve::reference {
@@ -127,22 +128,12 @@ bool Decoder::IsConstantWithZero(Id id) {
       [&](const Scalar& one) { return FloatFormat(value.type->shape).Value(one.bits) == 0; });
 }
 
-Decoder::Constancy Decoder::ConstancyOf(Id id) const {
-  return ClassOf(index_.OpcodeOf(id)) == OpcodeClass::kConstant ? Constancy::kWhole
-                                                                : entries_[id].constancy;
-}
-
-Decoder::Constancy Decoder::ConstancyOf(const Instruction& instruction) const {
-  bool is_whole = true;
-  bool has_part = false;
-  for (const Operand& operand : instruction.operands()) {
-    if (index_.TypeOf(operand.id()) == 0) continue;
-    is_whole &= ConstancyOf(operand.id()) == Constancy::kWhole;
-    has_part |= ConstancyOf(operand.id()) != Constancy::kNone;
-  }
-  if (is_whole) return Constancy::kWhole;
-  return has_part && instruction.opcode() == spv::OpCompositeConstruct ? Constancy::kPart
-                                                                       : Constancy::kNone;
+bool Decoder::HoldsConstant(Id id) const {
+  const Instruction& source = index_.Definition(id);
+  // A matrix is built of vectors, and they of scalars, so this ends soon.
+  if (source.opcode() != spv::OpCompositeConstruct) return !depends_on_inputs_[id];
+  return std::ranges::any_of(source.operands(),
+                             [&](const Operand& part) { return HoldsConstant(part.id()); });
 }
 
 void Decoder::SetFloatModes(Step& step, const Instruction& instruction) {
@@ -177,12 +168,13 @@ void Decoder::SetFloatModes(Step& step, const Instruction& instruction) {
                                        Rounding::kDown};
     step.modes.rounding = kRoundings[*rounding % kRoundings.size()];
   }
+  if (depends_on_inputs_.empty()) depends_on_inputs_ = DependsOnInputs(index_);
   const size_t first = instruction.opcode() == spv::OpExtInst ? 2 : 0;
   for (size_t at = 0; at < step.operands.size(); ++at) {
-    if (ConstancyOf(Word(instruction, static_cast<int>(first + at))) != Constancy::kNone)
+    if (HoldsConstant(Word(instruction, static_cast<int>(first + at))))
       step.constant_operands |= 1U << at;
   }
-  step.has_only_constants = ConstancyOf(instruction) == Constancy::kWhole;
+  step.has_only_constants = !depends_on_inputs_[id];
   // No mode that keeps NaN forbids the rearrangements that cancel x - x, x / x and 0 / x.
   const bool may_cancel = (step.code == spv::OpFSub || step.code == spv::OpFDiv) &&
                           !step.no_contraction &&

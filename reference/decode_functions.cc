@@ -88,7 +88,8 @@ void Decoder::DecodeTerminator(const Function& function, const ControlFlow& flow
   if (labels.empty()) {
     const bool returns = last.opcode() == spv::OpReturn || last.opcode() == spv::OpReturnValue;
     if (!returns && last.opcode() != spv::OpUnreachable) throw Unmodelled::Of(index_, last);
-    Emit(returns ? Action::kReturn : Action::kUnreachable);
+    Step& step = Emit(returns ? Action::kReturn : Action::kUndefined);
+    if (!returns) step.reason = "OpUnreachable is executed";
     return;
   }
   // Values can be handed to the phis of every successor: only the one that runs takes them.

@@ -400,11 +400,8 @@ void Decoder::DecodeInstruction(const Instruction& instruction) {
   if (const auto found = uniform_indices_.find(&instruction); found != uniform_indices_.end()) {
     for (const UniformValue& uniform : found->second) EmitUniform(uniform);
   }
-  if (DecodeValue(instruction)) {
-    entries_[instruction.result()].constancy = ConstancyOf(instruction);
-    return;
-  }
-  if (DecodeMemory(instruction)) return;
+  CheckReadOnly(instruction);
+  if (DecodeValue(instruction) || DecodeMemory(instruction)) return;
   switch (instruction.opcode()) {
     case spv::OpLine:
       current_.line = Word(instruction, 1);

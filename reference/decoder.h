@@ -24,9 +24,6 @@ class Decoder {
   void Decode();
 
  private:
-  // How much of a value a compiler can work out.
-  enum class Constancy : uint8_t { kNone, kPart, kWhole };
-
   // What is known of an id.
   struct Entry {
     // Of a type, only the type is set.
@@ -41,7 +38,8 @@ class Decoder {
     // Of a label and a function: its first step.
     uint32_t place = 0;
     bool is_mentioned = false;
-    Constancy constancy = Constancy::kNone;
+    // Of a pointer or an image.
+    bool is_read_only = false;
   };
 
   // What the entry point's execution modes say of the floats of one width.
@@ -55,9 +53,8 @@ class Decoder {
   FloatControls ControlsOf(const Shape& shape) const;
   void SetFloatModes(Step& step, const Instruction& instruction);
   bool IsConstantWithZero(Id id);
-  Constancy ConstancyOf(Id id) const;
-  // Of an instruction that computes a value from values alone.
-  Constancy ConstancyOf(const Instruction& instruction) const;
+  // Whether a compiler can work the value out, or a part that it is constructed with.
+  bool HoldsConstant(Id id) const;
   // For a value that is about to become an output.
   void EmitMoved(Value value);
   void LoosenConstants();
@@ -121,6 +118,10 @@ class Decoder {
   Step& Emit(Action action, Value result = {});
   void EmitCopy(Value to, Value from);
 
+  // decode_read_only.cc
+  void CheckReadOnly(const Instruction& instruction);
+  bool EntersReadOnlyMember(const Instruction& chain) const;
+
   // decode_addresses.cc
   void DeclareAddresses();
   void CompleteAddressType(const Instruction& declaration);
@@ -148,6 +149,8 @@ class Decoder {
   const uint32_t subgroup_size_;
   const bool other_matrix_mapping_;
   const Index index_;
+  // By id, once a float is computed.
+  std::vector<bool> depends_on_inputs_;
   Ledger& ledger_;
   Program& program_;
 

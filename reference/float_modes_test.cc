@@ -226,6 +226,27 @@ TEST(FloatModes, AnInfinityThatFoldsFromConstantsIsAConstant) {
             "inconclusive");
 }
 
+TEST(FloatModes, AConstantInfinityIsOneInVariablesAndCalls) {
+  const auto judged = [](const std::string& body) {
+    return Judged(
+        {body, "float Twice(float x) { return x + x; } void Get(out float x) { x = f[1]; }"});
+  };
+  EXPECT_THAT(judged("float big = 3e38; f[0] = Twice(big) - f[0];"),
+              Is("inconclusive", "constant infinity"));
+  EXPECT_THAT(judged("float big = 3e38; Get(big); f[0] = Twice(big + 3e38) - f[0];"),
+              Is("pass", "infinities"));
+}
+
+TEST(FloatModes, TheFiniteTermsBesideAnInfinityMayOverflow) {
+  const auto verdict = [](float term) {
+    return VerdictOn(
+        {"%s = OpFSub %f %a %b\n%r = OpFSub %f %b %s", kInfinity, std::bit_cast<uint32_t>(term)},
+        0x7fc00000);
+  };
+  EXPECT_EQ(verdict(3e38F), "inconclusive");
+  EXPECT_EQ(verdict(1e30F), "suspect");
+}
+
 TEST(FloatModes, TheLargestFactorsOfAProductMayMeetFirst) {
   const auto verdict = [](const std::string& code, float a) {
     return VerdictOn({code, std::bit_cast<uint32_t>(a), std::bit_cast<uint32_t>(8.0F)}, kInfinity);

@@ -160,7 +160,10 @@ void Machine::ImageStep(const Evaluation& evaluation) {
       ledger_.GiveUp(Problem::Kind::kUndefinedBehaviour, "a sampler is not bound");
     }
     world_.expected.steps += kStepsOfSample;
-    texel = Sample(evaluation, view, SamplerOf(*sampler), read);
+    const auto shared_step = [&](uint64_t offset) {
+      return SharedStep(*object->storage, object->offset + offset, view.format, ledger_);
+    };
+    texel = Sample(evaluation, view, SamplerOf(*sampler), {read, shared_step});
   } else {
     const auto [offset, has_level] = Address(evaluation, view);
     texel = offset ? read(*offset) : AccessOutside(evaluation, view, has_level);

@@ -21,7 +21,7 @@ void BlendWords(Word* to, const Word* from, const Lanes& lanes, const uint32_t* 
 }
 
 bool EndsBlock(Action action) {
-  return action >= Action::kJump && action <= Action::kUnreachable && action != Action::kCall;
+  return action >= Action::kJump && action <= Action::kUndefined && action != Action::kCall;
 }
 
 }  // namespace

@@ -217,7 +217,7 @@ NoteId Machine::UninitializedNote(const Step& step) {
     case Action::kUniform: CheckUniform(evaluation); break;
     case Action::kPrint: Print(evaluation, world_.expected.outputs); break;
     case Action::kObserve: Observe(evaluation); break;
-    case Action::kUnreachable: ledger_.GiveUp(kUndefinedBehaviour, "OpUnreachable is executed");
+    case Action::kUndefined: ledger_.GiveUp(kUndefinedBehaviour, step.reason);
     case Action::kUnpromised: ledger_.Report(kUnpromised, step.reason); break;
     case Action::kUnsupported: ledger_.Unsupported(step.reason);
     case Action::kUninitialized:

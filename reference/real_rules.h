@@ -323,6 +323,13 @@ template <bool kInLanes>
                               (first.highest == INFINITY && second.lowest == -INFINITY);
       if (auto unordered = Unordered(sum, may_cancel, first, second)) return *unordered;
       if (IsInfinity(first) || IsInfinity(second)) {
+        // The finite terms may be added first, and overflow the other way.
+        const auto may_oppose = [&](const Real& one, const Real& other) {
+          return one.formula.terms > 1 && IsInfinity(one) && !IsInfinity(other) &&
+                 4 * other.formula.reach >= largest_ * epsilon_;
+        };
+        if (!no_contraction_ && (may_oppose(first, second) || may_oppose(second, first)))
+          return Open(sum, kOverflow);
         Real infinite = Arisen(sum, is_alone);
         infinite.formula.terms = 2;
         return infinite;

@@ -1,4 +1,6 @@
+#include "cases/builder.h"
 #include "cases/instruction.h"
+#include "cases/interface.h"
 #include "corpus/seeds.h"
 #include "judge/test_support.h"
 
@@ -117,6 +119,22 @@ TEST(Reference, ReconvergesOnlyWherePromised) {
   EXPECT_THAT(Judged({"switch (i) { case 0: case 1: v[i] = subgroupAdd(1); }", "", 8}),
               Is("inconclusive", "not promised to reconverge"));
   EXPECT_THAT(Judged({"v[i] = subgroupShuffle(i, 5);", "", 4}), Is("undefined", "inactive lane"));
+}
+
+TEST(Reference, RefusesAWriteToWhatIsNonWritable) {
+  // The decoration goes on `v`, or on the whole buffer.
+  const auto judged = [](const std::string& body, bool is_whole) {
+    Case test_case = Prepared({body}).test_case();
+    Builder builder(*test_case.mutable_modules(0));
+    const Descriptor buffer = FindDescriptors(builder).at(0);
+    is_whole ? builder.Decorate(buffer.variable, spv::DecorationNonWritable)
+             : builder.DecorateMember(buffer.type, 0, spv::DecorationNonWritable);
+    return Judged(Subject(test_case));
+  };
+  EXPECT_THAT(judged("v[1] = 5;", false), Is("undefined", "NonWritable"));
+  EXPECT_THAT(judged("atomicAdd(v[1], 5);", false), Is("undefined", "NonWritable"));
+  EXPECT_THAT(judged("f[0] = v[1];", true), Is("undefined", "NonWritable"));
+  EXPECT_THAT(judged("f[0] = v[1]; if (v[0] != 0) v[1] = 5;", false), Is("pass", ""));
 }
 
 TEST(Reference, MultipliesASubgroupInAnyOrder) {

@@ -250,7 +250,7 @@ class Sampling {
   Colour Use(std::optional<uint64_t> offset) {
     const auto known = std::ranges::find(sources_, offset, &Source::offset);
     if (known != sources_.end()) return known->colour;
-    Source source = {offset, offset ? read_(*offset) : Border()};
+    Source source = {offset, offset ? read_.texel(*offset) : Border()};
     for (uint32_t channel = 0; channel < 4 && !view_.format.IsInteger(); ++channel) {
       const Real real = math_.Read(source.texel[channel]);
       source.colour[channel] =
@@ -436,8 +436,13 @@ class Sampling {
       }
       texels.Include(source.colour[channel]);
     }
+    // A device may blend at the largest exponent, even that of a texel which is zero.
+    double shared_step = 0;
+    for (const Source& source : sources_) {
+      if (source.offset) shared_step = std::max(shared_step, read_.shared_step(*source.offset));
+    }
     // Products of weights are rounded as the weights are.
-    const double error = (kSubTexelStep * (texels.highest - texels.lowest)) +
+    const double error = (kSubTexelStep * (texels.highest - texels.lowest)) + shared_step +
                          BlendError(view_.format, channel < view_.format.channels ? channel : 0,
                                     texels.Magnitude().highest);
     const Span& span = hull[channel];

@@ -14,8 +14,12 @@
 
 namespace sieve::reference {
 
-// Takes an offset that ImageView::Locate gave.
-using TexelReader = std::function<Texel(uint64_t offset)>;
+// These take an offset that ImageView::Locate gave.
+struct TexelReader {
+  std::function<Texel(uint64_t offset)> texel;
+  // As SharedStep gives it.
+  std::function<double(uint64_t offset)> shared_step;
+};
 
 // Evaluates OpImageSampleExplicitLod, its projective form, or OpImageGather.
 Texel Sample(const Evaluation& evaluation, const ImageView& view, const Sampler& sampler,

@@ -66,6 +66,20 @@ TEST(Sampling, AllowsASignedByteToBeWidenedToSixteenBits) {
   EXPECT_LT(texel.highest - texel.lowest, 0.05 / 127);
 }
 
+// As NVIDIA's devices do. Both scripts blend 0 with 0.25.
+TEST(Sampling, MayBlendAtTheExponentOfATexelThatIsZero) {
+  const auto lowest = [](uint32_t exponent_of_zero) {
+    const std::string image =
+        Format("FORMAT E5B9G9R9_UFLOAT_PACK32 DIM_2D WIDTH 2 HEIGHT 1 DATA {} {} END",
+               exponent_of_zero << 27, (14U << 27) | 256);
+    const Subject blend =
+        Scripted(image, "MAG_FILTER linear", "c = textureLod(t, vec2(0.5), 0);", "0");
+    return RunReference(blend.test_case()).uncertainties.at(0).at(0).lowest;
+  };
+  EXPECT_GT(lowest(0), 0.08);
+  EXPECT_LT(lowest(24), 0.01);
+}
+
 TEST(Sampling, BlendsGathersAndChoosesLevels) {
   EXPECT_THAT(Judged(Scripted(kGrid, "MAG_FILTER linear", "c = textureLod(t, vec2(0.25, 0.5), 0);",
                               "7.5 0 0 1")),

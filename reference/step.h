@@ -45,7 +45,7 @@ enum class Action : uint8_t {
   kSwitch,  // words: the default; then a low word, a high word and a target for each case.
   kCall,    // words: the target.
   kReturn,
-  kUnreachable,
+  kUndefined,  // It has a reason.
 
   // words[0] names the construct: the place of its first step.
   kLoop,

@@ -163,6 +163,14 @@ Scalar TexelOne(const TexelFormat& format) { return {format.IsInteger() ? 1 : Fl
 
 Texel DefaultTexel(const TexelFormat& format) { return {{{}, {}, {}, TexelOne(format)}}; }
 
+double SharedStep(const Storage& storage, uint64_t offset, const TexelFormat& format,
+                  Ledger& ledger) {
+  if (!SharesExponent(format)) return 0;
+  const uint64_t word = storage.Read(offset, format.channel_bytes, ledger).bits;
+  const TexelFormat::Field field = format.arrangement->shared_exponent;
+  return std::ldexp(1, static_cast<int>((word >> field.offset) & WidthMask(field.width)) - 24);
+}
+
 Texel ReadTexel(const Storage& storage, uint64_t offset, const TexelFormat& format, uint32_t width,
                 Ledger& ledger) {
   Texel texel = DefaultTexel(format);
@@ -174,8 +182,9 @@ Texel ReadTexel(const Storage& storage, uint64_t offset, const TexelFormat& form
   for (uint32_t channel = 0; channel < format.channels; ++channel) {
     const TexelFormat::Field field = format.FieldOf(channel);
     if (SharesExponent(format)) {
-      const int exponent = static_cast<int>(part(format.arrangement->shared_exponent)) - 24;
-      texel[channel] = {FloatBits(std::ldexp(part(field), exponent), 32), ledger.Taint(word.note)};
+      const double value =
+          static_cast<double>(part(field)) * SharedStep(storage, offset, format, ledger);
+      texel[channel] = {FloatBits(value, 32), ledger.Taint(word.note)};
       continue;
     }
     const Scalar stored = format.IsPacked()

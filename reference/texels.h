@@ -53,6 +53,9 @@ Scalar TexelOne(const TexelFormat& format);
 // Floats have 32 bits, and integers the given width.
 Texel ReadTexel(const Storage& storage, uint64_t offset, const TexelFormat& format, uint32_t width,
                 Ledger& ledger);
+// What one unit of the texel's channels is worth, if they share an exponent, and else zero.
+double SharedStep(const Storage& storage, uint64_t offset, const TexelFormat& format,
+                  Ledger& ledger);
 // Gives the format's Words().
 Texel EncodeTexel(const Texel& texel, const TexelFormat& format, uint32_t width, Ledger& ledger);
 
