@@ -132,6 +132,10 @@ TEST(Fingerprint, SeesThroughWhatADriverSimplifies) {
   const Condition call = {Condition::Kind::kShape, "a call"};
   const std::vector<std::pair<Trigger, Trigger>> pairs = {
       {{wrapping, kLoop}, {kLoop}},
+      {{Operation("OpConvertUToF", kVector)}, {Operation("OpConvertUToF"), Operation("SAbs")}},
+      {{Operation("OpSNegate", kNarrow)}, {Operation("OpISub", kNarrow | kZero)}},
+      {{Operation("OpBitwiseAnd", kWide), division},
+       {Operation("OpFRem", kWide), Operation("OpBitwiseAnd", kWide), kLoop}},
       {{Operation("OpDot"), relaxed, call}, {Operation("OpFNegate"), relaxed, call}},
       {{Operation("OpSNegate", kNarrow)}, {Operation("OpIMul", kNarrow | kMinimum)}},
       {{Operation("OpSDiv", kNarrow | kMinimum), Operation("OpSNegate")},

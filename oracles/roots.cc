@@ -29,19 +29,32 @@ bool AreRelatives(const Condition& first, const Condition& second) {
   return FamilyName(first.name) == FamilyName(second.name);
 }
 
-// Most of these only bound another operation's operand, or hide it from the folding of constants.
-bool IsPlain(const Condition& operation) {
-  return operation.name.starts_with("OpBitwise") ||
-         IsOneOf(FamilyName(operation.name), {"OpIAdd", "OpISub", "OpIMul", "OpNot", "a shift",
-                                              "integer min or max", "integer comparison"});
+// How likely a 64-bit operation is to be the one that a driver gets wrong.
+enum class Blame : uint8_t {
+  // It mostly bounds another's operand, or hides it from the folding of constants.
+  kPlain,
+  // A GPU calls a routine for it, and many faults need any call at all.
+  kRoutine,
+  kOwn,
+};
+
+Blame BlameOf(const Condition& operation) {
+  const std::string_view family = FamilyName(operation.name);
+  if (IsOneOf(family, {"OpIAdd", "OpISub", "OpIMul", "OpNot", "OpBitwiseOr", "OpBitwiseXor",
+                       "a shift", "integer min or max", "integer comparison"}))
+    return Blame::kPlain;
+  return IsOneOf(family, {kDivision, "OpFRem", "OpConvertFToU", "OpConvertFToS"}) ? Blame::kRoutine
+                                                                                  : Blame::kOwn;
 }
 
-// The first operation to work on the minimum, or else a driver's first 64-bit one that is not
-// plain, or else the first of all. There must be one.
+// The first operation to work on the minimum, or else the first of all. In a driver, the 64-bit one
+// that is most to blame comes before the others of its width. There must be an operation.
 const Condition& RootOf(const Trigger& operations, bool is_driver) {
   const auto rank = [&](const Condition& one) {
-    return std::pair((one.qualities & kMinimum) != 0,
-                     is_driver && (one.qualities & kWide) != 0 && !IsPlain(one));
+    const bool has_minimum = (one.qualities & kMinimum) != 0;
+    const bool is_blamed = is_driver && (one.qualities & kWide) != 0;
+    return std::tuple(has_minimum && !is_blamed, is_blamed ? BlameOf(one) : Blame::kPlain,
+                      has_minimum);
   };
   return *std::ranges::max_element(operations | std::views::reverse, {}, rank);
 }
@@ -86,10 +99,19 @@ bool DivergeAlike(const Trigger& first, const Trigger& second) {
 // A sum or a product may be a negation once what surrounds it is folded.
 bool MayNegateNarrowMinimum(const Trigger& trigger) {
   return std::ranges::any_of(trigger, [&](const Condition& one) {
-    return (one.name == "OpSNegate" && (one.qualities & kNarrow) != 0) ||
+    const bool negates = one.name == "OpSNegate" ||
+                         (one.name == "OpISub" && (one.qualities & kZero) != 0) ||
+                         (one.name == "OpIMul" && (one.qualities & kMinusOne) != 0);
+    return (negates && (one.qualities & kNarrow) != 0) ||
            (IsOneOf(one.name, {"OpSNegate", "OpIAdd", "OpISub", "OpIMul"}) &&
             Has(trigger, kNarrow) && Has(trigger, kMinimum));
   });
+}
+
+// A driver takes vectors apart before it optimises.
+bool CoversInScalars(Trigger general, const Trigger& narrow) {
+  for (Condition& condition : general) condition.qualities &= ~kVector;
+  return IsTelling(general) && Covers(general, narrow);
 }
 
 bool WidensTexel(const Trigger& trigger) {
@@ -123,7 +145,7 @@ bool HaveOneRoot(const Trigger& first, const Trigger& second, bool is_driver) {
   return StartAlike(ours, theirs, is_driver) || ShareTwoOperations(ours, theirs) ||
          DivergeAlike(first, second) || both(HasLoopAtMaximum) ||
          (is_driver && (both(MayNegateNarrowMinimum) || both(WidensTexel) || both(IsBareLoop) ||
-                        DifferInOneOperation(first, second)));
+                        DifferInOneOperation(first, second) || CoversInScalars(first, second)));
 }
 
 }  // namespace sieve

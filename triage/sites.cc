@@ -65,6 +65,7 @@ std::optional<Rank> RankOf(uint32_t code) {
     case spv::OpLoad:
     case spv::OpStore:
     case spv::OpAccessChain:
+    case spv::OpInBoundsAccessChain:
     case spv::OpSampledImage:
     case spv::OpImage:
       return std::nullopt;
@@ -169,6 +170,9 @@ class Finder {
       case spv::CapabilityVariablePointers:
       case spv::CapabilityVariablePointersStorageBuffer:
         Add(kOddity, site::kVariablePointers);
+        break;
+      case spv::CapabilityCooperativeMatrixKHR:
+        Add(kShape, "cooperative matrices");
         break;
       case spv::CapabilityPhysicalStorageBufferAddresses:
         Add(kShape, "buffer addresses");
@@ -297,6 +301,7 @@ class Finder {
         Add(kShape, "a switch");
         break;
       case spv::OpAccessChain:
+      case spv::OpInBoundsAccessChain:
         if (std::ranges::none_of(instruction.operands() | std::views::drop(1), is_computed)) break;
         Add(kShape, "a computed index", Rank::kCommon);
         // It keeps a variable out of registers.
