@@ -250,7 +250,7 @@ class Finder {
   // A compiler's analysis of loops may keep that number for a value that it does not know.
   bool IsLoopVariableAtMaximum(const Instruction& phi) const {
     return is_in_loop_header_ && index_.ShapeOf(phi.type()).kind == Shape::Kind::kInt &&
-           std::ranges::any_of(phi.operands() | std::views::stride(2), [&](const Operand& one) {
+           std::ranges::any_of(phi.operands(), [&](const Operand& one) {
              return (ValuesOf(index_.Definition(one.id())) & kMaximum) != 0;
            });
   }
