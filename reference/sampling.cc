@@ -94,6 +94,7 @@ class Sampling {
   struct Source {
     std::optional<uint64_t> offset;
     Texel texel;
+    double shared_step;
     Colour colour;
   };
 
@@ -250,7 +251,8 @@ class Sampling {
   Colour Use(std::optional<uint64_t> offset) {
     const auto known = std::ranges::find(sources_, offset, &Source::offset);
     if (known != sources_.end()) return known->colour;
-    Source source = {offset, offset ? read_.texel(*offset) : Border()};
+    Source source = {offset, offset ? read_.texel(*offset) : Border(),
+                     offset ? read_.shared_step(*offset) : 0};
     for (uint32_t channel = 0; channel < 4 && !view_.format.IsInteger(); ++channel) {
       const Real real = math_.Read(source.texel[channel]);
       source.colour[channel] =
@@ -437,10 +439,8 @@ class Sampling {
       texels.Include(source.colour[channel]);
     }
     // A device may blend at the largest exponent, even that of a texel which is zero.
-    double shared_step = 0;
-    for (const Source& source : sources_) {
-      if (source.offset) shared_step = std::max(shared_step, read_.shared_step(*source.offset));
-    }
+    const double shared_step =
+        std::ranges::max_element(sources_, {}, &Source::shared_step)->shared_step;
     // Products of weights are rounded as the weights are.
     const double error = (kSubTexelStep * (texels.highest - texels.lowest)) + shared_step +
                          BlendError(view_.format, channel < view_.format.channels ? channel : 0,

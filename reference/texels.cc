@@ -179,11 +179,11 @@ Texel ReadTexel(const Storage& storage, uint64_t offset, const TexelFormat& form
   const auto part = [&](TexelFormat::Field field) {
     return (word.bits >> field.offset) & WidthMask(field.width);
   };
+  const double shared_step = SharedStep(storage, offset, format, ledger);
   for (uint32_t channel = 0; channel < format.channels; ++channel) {
     const TexelFormat::Field field = format.FieldOf(channel);
     if (SharesExponent(format)) {
-      const double value =
-          static_cast<double>(part(field)) * SharedStep(storage, offset, format, ledger);
+      const double value = static_cast<double>(part(field)) * shared_step;
       texel[channel] = {FloatBits(value, 32), ledger.Taint(word.note)};
       continue;
     }
