@@ -131,8 +131,8 @@ Hazards Causes::HazardsAfter(uint64_t cases) const {
     const Fingerprint& fingerprint = sample.fingerprint;
     const Cause& cause = causes_[sample.cause];
     // One of these costs as much as thousands of cases.
-    const bool is_costly =
-        fingerprint.verdict == Verdict::kHang || fingerprint.cause == kLostDevice;
+    const bool is_costly = fingerprint.verdict == Verdict::kHang ||
+                           fingerprint.cause == kLostDevice || fingerprint.cause == kLongRun;
     const uint64_t count = is_costly ? 1000 * cause.count : cause.count;
     if (fingerprint.trigger.empty() || count < allowed) continue;
     const uint64_t rarest = is_costly ? kRarestIfCostly : kRarestLetThrough;

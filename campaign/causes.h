@@ -15,9 +15,9 @@
 
 namespace sieve {
 
-// The cause of each lost device. One stalls every job on that GPU for seconds, so a campaign does
-// not reduce such a case.
+// The causes of faults that stall every job on a GPU, whose cases a campaign does not reduce.
 inline constexpr std::string_view kLostDevice = "the device was lost";
+inline constexpr std::string_view kLongRun = "after a run that stalled the GPU";
 
 // What trying the known triggers on a failure has shown.
 struct Attribution {

@@ -16,8 +16,8 @@ using Clock = std::chrono::steady_clock;
 
 constexpr uint32_t kReruns = 3;
 constexpr uint64_t kMostRuns = 3000;
-// Its diagnosis costs no more than the next loss would.
-constexpr uint64_t kRunsOfLoss = 200;
+// Its diagnosis costs no more than the next stall would.
+constexpr uint64_t kRunsOfStall = 200;
 constexpr uint64_t kCommonCount = 6;
 // Only for a target that is far slower than any that we know.
 constexpr auto kLongestDiagnosis = std::chrono::minutes(5);
@@ -27,11 +27,11 @@ constexpr uint64_t kCasesPerSnapshot = 128;
 
 Fingerprint LookOf(const Fault& fault, Workers& workers) {
   Fingerprint look = FingerprintOf(fault, workers);
-  if (fault.lost_device) look.cause = kLostDevice;
+  if (fault.stalls_gpu) look.cause = fault.lost_device ? kLostDevice : kLongRun;
   return look;
 }
 
-Diagnosis DiagnoseLoss(Fault fault, Workers& workers) {
+Diagnosis DiagnoseStall(Fault fault, Workers& workers) {
   Fingerprint fingerprint = LookOf(fault, workers);
   if (Experiment experiment(fault, workers); experiment.IsPossible()) {
     const std::optional<Trigger> trigger = FindTriggerSparingly(experiment);
@@ -42,7 +42,7 @@ Diagnosis DiagnoseLoss(Fault fault, Workers& workers) {
   }
   const bool has_trigger = !fingerprint.trigger.empty();
   if (has_trigger) fingerprint.version = 2;
-  return {std::move(fault), std::move(fingerprint), kRunsOfLoss, /*is_finished=*/has_trigger};
+  return {std::move(fault), std::move(fingerprint), kRunsOfStall, /*is_finished=*/has_trigger};
 }
 
 // A slow moment is not a hang, and another process can cost a GPU's users their device.
@@ -245,8 +245,8 @@ void Examiner::Diagnose(Inquiry& inquiry, Lock& lock, Workers& workers) const {
   ReduceOptions bounded = options_.reducing;
   bounded.deadline = std::min(bounded.deadline, Clock::now() + kLongestDiagnosis);
   std::vector<Diagnosis> diagnoses =
-      inquiry.fault->lost_device
-          ? std::vector{DiagnoseLoss(*inquiry.fault, workers)}
+      inquiry.fault->stalls_gpu
+          ? std::vector{DiagnoseStall(*inquiry.fault, workers)}
           : sieve::Diagnose(*inquiry.fault, {&workers, 1}, bounded, kMostRuns);
   lock.lock();
   inquiry.diagnoses = std::move(diagnoses);
@@ -323,18 +323,19 @@ Result<> Examiner::GiveUp(Inquiries::iterator at, Lock& lock, Workers& workers) 
 
 Result<> Examiner::File(const Inquiry& inquiry, const Diagnosis& diagnosis,
                         const std::string& signature, uint32_t reruns, Workers& workers) {
-  const bool is_loss = diagnosis.reduced.lost_device;
+  const bool stalls = diagnosis.reduced.stalls_gpu;
   Bundle bundle;
   try {
     bundle =
-        GatherEvidence(inquiry.original, diagnosis, inquiry.target, is_loss ? 0 : reruns, workers);
+        GatherEvidence(inquiry.original, diagnosis, inquiry.target, stalls ? 0 : reruns, workers);
   } catch (const Abandoned&) {
     Workers unhurried;
     bundle = GatherEvidence(inquiry.original, diagnosis, inquiry.target, 0, unhurried);
   }
   Finding& finding = bundle.finding;
-  if (is_loss) {
-    finding.reruns = finding.failed_reruns = 1;
+  if (stalls) {
+    finding.reruns = 1;
+    finding.failed_reruns = diagnosis.reduced.is_confirmed ? 1 : 0;
     finding.caveat = "`spirv-sieve triage` reduces this case, which stalls the GPU's other users.";
   } else if (!diagnosis.is_finished) {
     finding.caveat = "The campaign had no time to reduce this case fully.";

@@ -13,13 +13,13 @@ namespace {
 constexpr size_t kMostRemembered = 64;
 // A guess lapses once its crashes are rarer than one in so many cases.
 constexpr uint64_t kCasesPerCrash = 4000;
-constexpr uint64_t kCasesPerLoss = 200'000;
+constexpr uint64_t kCasesPerStall = 200'000;
 // It is wider than a trigger, so more cases keep it for the other faults that need it.
 constexpr uint32_t kLetThroughCrash = 8;
-constexpr uint32_t kLetThroughLoss = 256;
+constexpr uint32_t kLetThroughStall = 256;
 // The logarithm of the odds against chance. A case holds dozens of marks, and each has a try.
 constexpr double kLeastEvidence = 10;
-// A device is most often lost to a loop that does not end.
+// A GPU is most often stalled by a loop that does not end.
 constexpr double kOddsOfEndlessLoop = 8;
 
 // That `held` of `all` crashes have a mark, which that share of all cases has.
@@ -38,9 +38,10 @@ Sighting SightingOf(const Case& test_case, const std::optional<Fault>& fault, Wo
     if (site.kind <= Condition::Kind::kOddity && site.rank == Site::Rank::kOwn)
       sighting.marks.emplace(site.kind, site.family);
   }
-  if (fault && fault->judgement.verdict == Verdict::kCrash && IsDriver(fault->blamed)) {
+  if (fault && (fault->judgement.verdict == Verdict::kCrash || fault->stalls_gpu) &&
+      IsDriver(fault->blamed)) {
     sighting.crash = {ToolTitle(FingerprintOf(fault->blamed, workers)), fault->cause,
-                      fault->lost_device};
+                      fault->stalls_gpu};
   }
   return sighting;
 }
@@ -56,18 +57,18 @@ void Lookout::Note(const Sighting& sighting) {
 }
 
 std::optional<Sighting::Mark> Lookout::Likeliest(const std::deque<Marks>& crashed,
-                                                 bool is_loss) const {
+                                                 bool is_stall) const {
   std::map<Sighting::Mark, double> counts;
   for (const Marks& marks : crashed) {
     for (const Sighting::Mark& mark : marks) ++counts[mark];
   }
   std::optional<Sighting::Mark> likeliest;
-  // One loss is worth a wrong guess, as long as the case keeps its meaning.
-  double most = is_loss ? 0 : kLeastEvidence;
+  // One stall is worth a wrong guess, as long as the case keeps its meaning.
+  double most = is_stall ? 0 : kLeastEvidence;
   for (const auto& [mark, count] : counts) {
-    if (is_loss && mark.first != Condition::Kind::kOddity) continue;
+    if (is_stall && mark.first != Condition::Kind::kOddity) continue;
     double share = static_cast<double>(holders_.at(mark)) / static_cast<double>(cases_);
-    if (is_loss && mark.second == site::kWrappingCounter) share /= kOddsOfEndlessLoop;
+    if (is_stall && mark.second == site::kWrappingCounter) share /= kOddsOfEndlessLoop;
     const double evidence = Evidence(count, static_cast<double>(crashed.size()), share);
     if (evidence <= most) continue;
     most = evidence;
@@ -79,16 +80,16 @@ std::optional<Sighting::Mark> Lookout::Likeliest(const std::deque<Marks>& crashe
 std::vector<Hazard> Lookout::Conclude() const {
   std::vector<Hazard> hazards;
   for (const auto& [crash, record] : records_) {
-    if (record.count * (crash.is_loss ? kCasesPerLoss : kCasesPerCrash) < cases_) continue;
+    if (record.count * (crash.is_stall ? kCasesPerStall : kCasesPerCrash) < cases_) continue;
     std::deque<Marks> unexplained = record.latest;
-    while (const std::optional<Sighting::Mark> mark = Likeliest(unexplained, crash.is_loss)) {
+    while (const std::optional<Sighting::Mark> mark = Likeliest(unexplained, crash.is_stall)) {
       std::erase_if(unexplained, [&](const Marks& marks) { return marks.contains(*mark); });
       hazards.push_back({.id = Hazard::kFirstGuess + static_cast<uint32_t>(hazards.size()),
                          .tool = crash.tool,
                          .trigger = {{mark->first, std::string(mark->second)}},
-                         .one_in = crash.is_loss ? kLetThroughLoss : kLetThroughCrash,
+                         .one_in = crash.is_stall ? kLetThroughStall : kLetThroughCrash,
                          .lot = HashText(mark->second),
-                         .is_predictive = crash.is_loss});
+                         .is_predictive = crash.is_stall});
     }
   }
   return hazards;

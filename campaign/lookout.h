@@ -1,5 +1,6 @@
-// Guesses what crashes a GPU's driver from the cases that did, long before a diagnosis can say. It
-// runs nothing: each crash costs a slow restart, and each lost device stalls all jobs.
+// Guesses what crashes or stalls a GPU from the cases that did, long before a diagnosis can say. It
+// runs nothing: each crash costs a slow restart, and a lost device or a runaway loop stalls all
+// jobs.
 
 #ifndef CAMPAIGN_LOOKOUT_H_
 #define CAMPAIGN_LOOKOUT_H_
@@ -25,7 +26,7 @@ struct Sighting {
     // As ToolTitle gives it.
     std::string tool;
     std::string cause;
-    bool is_loss = false;
+    bool is_stall = false;
 
     auto operator<=>(const Crash&) const = default;
   };
@@ -52,7 +53,7 @@ class Lookout {
   };
 
   // The mark that chance explains worst, if it explains it badly enough.
-  std::optional<Sighting::Mark> Likeliest(const std::deque<Marks>& crashed, bool is_loss) const;
+  std::optional<Sighting::Mark> Likeliest(const std::deque<Marks>& crashed, bool is_stall) const;
 
   uint64_t cases_ = 0;
   std::map<Sighting::Mark, uint64_t> holders_;

@@ -33,6 +33,7 @@ Trial Accuse(const Trace& trace, const Event& event, Judgement judgement, std::s
     fault.output = event.exchanges.back().output;
   }
   fault.lost_device = event.result.lost_device();
+  fault.stalls_gpu = event.stalls_gpu;
   if (judgement.verdict == Verdict::kSuspect)
     fault.unproven = "The specifications do not rule this result out.";
   Trial trial = {std::move(judgement)};

@@ -18,6 +18,9 @@
 namespace sieve {
 namespace {
 
+// A case that the reference can run takes a GPU milliseconds, unless a loop is miscompiled.
+constexpr double kSecondsOfStall = 0.25;
+
 Original Summarize(const Expected& expected) {
   using enum Problem::Kind;
   const auto open = std::ranges::find_if(expected.problems, [](const Problem& problem) {
@@ -322,6 +325,8 @@ class Execution {
                                                    : SpirvArtifact(sent->modules(0)));
     const bool only_compiles = !device_->why_nothing_runs().empty();
     StageResult result = RunOnDevice(step.stage, *std::move(sent), workers_, only_compiles);
+    event.stalls_gpu = result.lost_device() ||
+                       (!device_->is_software() && result.device_seconds() > kSecondsOfStall);
     if (result.status() != StageResult::OK) return Fail(event, std::move(result));
     if (only_compiles) {
       event.ran_nothing = device_->why_nothing_runs();

@@ -53,6 +53,8 @@ struct Event {
   bool follows_own_input = false;
   // Of a driver: a stated limit of its own that the case may pass.
   Reason limit;
+  // As in Fault.
+  bool stalls_gpu = false;
 };
 
 // The reference's run of the case as it was given.

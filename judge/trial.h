@@ -43,6 +43,8 @@ struct Fault {
   bool lost_device = false;
   // Whether it has been seen a second time, with the usual allowance of time.
   bool is_confirmed = false;
+  // Each showing holds up all users of a GPU: the device is lost, or the kernel runs for long.
+  bool stalls_gpu = false;
 };
 
 struct Trial : Judgement {

@@ -108,6 +108,15 @@ TEST(Planted, ALostDeviceIsSteeredRoundWithoutBeingReduced) {
   EXPECT_LT(late[0].count, 2 * early[0].count);
 }
 
+TEST(Planted, AWrongResultThatStallsAGpuIsNotReduced) {
+  const std::vector<Finding> findings = Fuzz("planted-driver:long-run");
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_THAT(findings[0].signature,
+              testing::EndsWith("wrong result: after a run that stalled the GPU"));
+  EXPECT_THAT(findings[0].caveat, testing::HasSubstr("stalls the GPU"));
+  EXPECT_EQ(findings[0].failed_reruns, 1);
+}
+
 TEST(Planted, AGpuIsSparedLossesWithoutAnyDiagnosis) {
   AddPlantedTools();
   const std::array targets = {NamedTarget{"gpu", ParseTarget("planted-driver:gpu-loss").value()}};

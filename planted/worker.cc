@@ -25,7 +25,7 @@ namespace {
 
 constexpr auto kFaults = std::to_array<std::string_view>(
     {"harmless", "wrong-value", "dropped-barrier", "crash", "hang", "flaky", "lost", "gpu-loss",
-     "locked-crash", "spoiling-crash"});
+     "locked-crash", "spoiling-crash", "long-run"});
 
 bool Has(const Module& module, uint32_t opcode) {
   bool has = false;
@@ -66,7 +66,7 @@ void DropBarriers(Module& module) {
 
 void Plant(std::string_view fault, Module& module) {
   static int chances = 0;
-  const bool is_wrong = fault == "wrong-value" ||
+  const bool is_wrong = IsOneOf(fault, {"wrong-value", "long-run"}) ||
                         (fault == "flaky" && Has(module, spv::OpBitwiseXor) && ++chances % 3 != 0);
   if (is_wrong) Replace(module, spv::OpBitwiseXor, spv::OpBitwiseOr);
   if (fault == "dropped-barrier") DropBarriers(module);
@@ -130,6 +130,9 @@ Response Drive(std::string_view drivers, const Request& request) {
   if (!expected.finished)
     *response.mutable_result() = MakeResult(StageResult::UNSUPPORTED, expected.problems[0].detail);
   *response.mutable_result()->mutable_outputs() = expected.outputs;
+  if (kFaults[request.device()] == "long-run" &&
+      Has(request.test_case().modules(0), spv::OpBitwiseXor))
+    response.mutable_result()->set_device_seconds(3);
   return response;
 }
 

@@ -1,6 +1,7 @@
 // The back ends, on the bundled software drivers.
 
 #include <bit>
+#include <chrono>
 #include <numeric>
 
 #include "targets/devices.h"
@@ -152,6 +153,17 @@ TEST_P(BackEnds, CallWhatPassesALimitUnsupported) {
   large.set_id(2);
   test.Launch().set_y(1 << 30);
   EXPECT_THAT(RunOn(GetParam(), test.test_case), EndsAs(StageResult::UNSUPPORTED, "1073741824"));
+}
+
+TEST(Vulkan, TellsHowLongTheDeviceWorkedOnEachCase) {
+  TestCase test(Shader("layout(binding = 0) buffer Data { uint a; }; void main() { ++a; }"));
+  test.Bind(Binding::STORAGE_BUFFER, 0, {0});
+  for (int run = 0; run < 2; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    const double seconds = RunOn(kVulkan, test.test_case).device_seconds();
+    EXPECT_GT(seconds, 0);
+    EXPECT_LT(std::chrono::duration<double>(seconds), std::chrono::steady_clock::now() - start);
+  }
 }
 
 TEST(Vulkan, EnablesWhatIsNeededOrNamesIt) {

@@ -20,14 +20,14 @@ constexpr uint64_t kRunsOfDriver = 3;
 constexpr uint64_t kRunsOfHang = 100;
 // A GPU's driver starts slowly, and only in one process at a time.
 constexpr uint64_t kRunsOfDriverCrash = 10;
-// It stalls all that use the GPU.
-constexpr uint64_t kRunsOfLostDevice = 500;
+// It holds up all that use the GPU.
+constexpr uint64_t kRunsOfStall = 500;
 
 uint64_t RunsOf(const Trial& trial, bool is_driver) {
   const uint64_t one = is_driver ? kRunsOfDriver : 1;
   if (trial.verdict == Verdict::kHang) return one * kRunsOfHang;
-  if (trial.verdict != Verdict::kCrash || !is_driver) return one;
-  return one * (trial.fault && trial.fault->lost_device ? kRunsOfLostDevice : kRunsOfDriverCrash);
+  if (trial.fault && trial.fault->stalls_gpu) return one * kRunsOfStall;
+  return trial.verdict == Verdict::kCrash && is_driver ? one * kRunsOfDriverCrash : one;
 }
 
 }  // namespace

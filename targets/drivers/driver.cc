@@ -22,7 +22,7 @@ Response AnswerWith(Driver& driver, const Request& request) {
   Response response;
   try {
     if (request.has_test_case()) {
-      *response.mutable_result()->mutable_outputs() = driver.Run(request);
+      *response.mutable_result() = driver.Run(request);
     } else {
       for (DeviceInfo& device : driver.ListDevices()) *response.add_devices() = std::move(device);
     }

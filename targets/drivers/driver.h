@@ -42,7 +42,7 @@ class Driver {
 
   virtual std::vector<DeviceInfo> ListDevices() = 0;
   // The request has a case, and its device is a place in that list.
-  virtual Outputs Run(const Request& request) = 0;
+  virtual StageResult Run(const Request& request) = 0;
 };
 
 // With `validate`, a message from the validation layer fails the run as MISUSED.

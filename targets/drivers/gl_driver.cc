@@ -140,7 +140,7 @@ class GlDriver : public Driver {
     return devices;
   }
 
-  Outputs Run(const Request& request) override {
+  StageResult Run(const Request& request) override {
     const uint32_t device = request.device();
     if (device >= Contexts().size())
       throw DriverFailure{StageResult::MISUSED, "the device is gone"};
@@ -148,7 +148,10 @@ class GlDriver : public Driver {
     // An earlier case that failed may have left one.
     SIEVE_GL(GetError)();
     GlExecutor executor(contexts_[device], request.test_case());
-    return request.compile_only() ? Outputs() : RunCommands(request.test_case(), executor);
+    StageResult result;
+    *result.mutable_outputs() =
+        request.compile_only() ? Outputs() : RunCommands(request.test_case(), executor);
+    return result;
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "targets/drivers/vulkan_device.h"
 
 #include <algorithm>
+#include <array>
 
 #include "cases/addresses.h"
 #include "cases/text.h"
@@ -82,6 +83,12 @@ Device::Device(const PhysicalDevice& physical, const Names& enabled)
       .commandBufferCount = 1};
   Verify(vkAllocateCommandBuffers(device_, &buffer, &commands_), "vkAllocateCommandBuffers");
   fence_ = Create(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, cleanups_);
+  if (limits().timestampComputeAndGraphics == VK_FALSE) return;
+  timestamps_ = Create(vkCreateQueryPool, vkDestroyQueryPool,
+                       {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                        .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                        .queryCount = 2},
+                       cleanups_);
 }
 
 VkDeviceMemory Device::Allocate(const VkMemoryRequirements& requirements,
@@ -191,15 +198,31 @@ VkCommandBuffer Device::Record() {
     const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                             .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     Verify(vkBeginCommandBuffer(commands_, &begin), "vkBeginCommandBuffer");
+    if (timestamps_ != VK_NULL_HANDLE) {
+      vkCmdResetQueryPool(commands_, timestamps_, 0, 2);
+      vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, timestamps_, 0);
+    }
   }
   Barrier(kStages, kReads | kWrites);
   return commands_;
+}
+
+double Device::SecondsBetweenTimestamps() const {
+  std::array<uint64_t, 2> ticks = {};
+  Verify(vkGetQueryPoolResults(device_, timestamps_, 0, 2, sizeof ticks, ticks.data(),
+                               sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+         "vkGetQueryPoolResults");
+  // The counter may wrap at fewer than 64 bits.
+  if (ticks[1] < ticks[0]) return 0;
+  return static_cast<double>(ticks[1] - ticks[0]) * limits().timestampPeriod / 1e9;
 }
 
 void Device::Flush() {
   staging_.offset = 0;
   if (std::exchange(recorded_, 0) == 0) return;
   Barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+  if (timestamps_ != VK_NULL_HANDLE)
+    vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_, 1);
   Verify(vkEndCommandBuffer(commands_), "vkEndCommandBuffer");
   const VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                                .commandBufferCount = 1,
@@ -207,6 +230,7 @@ void Device::Flush() {
   Verify(vkQueueSubmit(queue_, 1, &submit, fence_), "vkQueueSubmit");
   Verify(vkWaitForFences(device_, 1, &fence_, VK_TRUE, UINT64_MAX), "vkWaitForFences");
   Verify(vkResetFences(device_, 1, &fence_), "vkResetFences");
+  if (timestamps_ != VK_NULL_HANDLE) busy_seconds_ += SecondsBetweenTimestamps();
   for (const auto& [bytes, contents] : std::exchange(awaited_, {}))
     std::copy_n(bytes, contents->size(), contents->data());
 }

@@ -60,12 +60,15 @@ class Device {
   void Flush();
   // Drops what was recorded, at the end of a case.
   void Abandon();
+  // How long all that was flushed has run. Zero if the device has no clock.
+  double busy_seconds() const { return busy_seconds_; }
 
  private:
   VkDeviceMemory Allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags required,
                           VkMemoryPropertyFlags preferred, Cleanups& owner) const;
   void Barrier(VkPipelineStageFlags stages, VkAccessFlags access);
   void GrowStaging(uint64_t size);
+  double SecondsBetweenTimestamps() const;
 
   const PhysicalDevice& physical_;
   bool has_addresses_;
@@ -75,6 +78,9 @@ class Device {
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
   VkFence fence_ = VK_NULL_HANDLE;
   uint32_t recorded_ = 0;
+  // The command buffer's start and end.
+  VkQueryPool timestamps_ = VK_NULL_HANDLE;
+  double busy_seconds_ = 0;
 
   std::unique_ptr<Cleanups> staging_owner_;
   Staged staging_ = {};

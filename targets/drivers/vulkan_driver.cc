@@ -113,14 +113,18 @@ class Instance {
 
   const std::vector<PhysicalDevice>& physical() const { return physical_; }
 
-  Outputs Run(const Request& request) {
+  StageResult Run(const Request& request) {
     const uint32_t number = request.device();
     const Case& test_case = request.test_case();
     if (number >= physical_.size()) throw DriverFailure{StageResult::MISUSED, "the device is gone"};
     messages_.printed.clear();
     messages_.printed_is_whole = true;
-    Outputs outputs =
-        RunOn(DeviceFor(physical_[number], test_case), test_case, request.compile_only());
+    Device& device = DeviceFor(physical_[number], test_case);
+    const double busy_before = device.busy_seconds();
+    StageResult result;
+    Outputs& outputs = *result.mutable_outputs();
+    outputs = RunOn(device, test_case, request.compile_only());
+    result.set_device_seconds(device.busy_seconds() - busy_before);
     const std::lock_guard lock(messages_.mutex);
     const std::vector<std::string> complaints = std::exchange(messages_.complaints, {});
     if (validates_ && !complaints.empty()) {
@@ -128,7 +132,7 @@ class Instance {
     }
     outputs.mutable_printed()->Add(messages_.printed.begin(), messages_.printed.end());
     outputs.set_printed_is_known(prints_ && messages_.printed_is_whole);
-    return outputs;
+    return result;
   }
 
  private:
@@ -226,11 +230,11 @@ class VulkanDriver : public Driver {
     return devices;
   }
 
-  Outputs Run(const Request& request) override {
+  StageResult Run(const Request& request) override {
     const bool prints = std::ranges::any_of(request.test_case().modules(), Prints);
-    Outputs outputs = InstanceFor(prints && HasLayer()).Run(request);
-    if (!prints) outputs.set_printed_is_known(true);
-    return outputs;
+    StageResult result = InstanceFor(prints && HasLayer()).Run(request);
+    if (!prints) result.mutable_outputs()->set_printed_is_known(true);
+    return result;
   }
 
  private:
