@@ -41,7 +41,7 @@ struct Lags {
   // That of a hang, by which its place among the faults is put back.
   uint64_t hangs = 0;
 };
-constexpr Lags kLagsOfGpus = {.corpus = 8192, .hazards = 65'536, .hangs = 32'768};
+constexpr Lags kLagsOfGpus = {.corpus = 8192, .hazards = 65'536, .hangs = 131'072};
 
 double Since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
