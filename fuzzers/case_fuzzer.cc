@@ -25,7 +25,7 @@ constexpr int kMostFlags = 24;
 // A run's time grows with its case, so the larger sizes come more seldom. Zero is any size that a
 // campaign draws.
 uint32_t DrawInstructions(Random& random) {
-  for (const uint32_t instructions : {50, 100, 200}) {
+  for (const uint32_t instructions : {25, 50, 100, 200}) {
     if (!random.OneIn(3)) return instructions;
   }
   return 0;
@@ -119,6 +119,8 @@ CaseFuzzer::Tested CaseFuzzer::Test(std::string_view input, const FaultFilter& i
 }
 
 CaseFuzzer::Tested CaseFuzzer::Replay(Case test_case) {
+  // A fault of the reader of a translator's text names that stage too, which runs anyway.
+  test_case.set_target(test_case.target().substr(0, test_case.target().find(" | ")));
   const std::optional<Target> target = NamedTarget(test_case);
   if (!target) return {};
   Subject subject = Subject::Prepare(std::move(test_case), workers_);
@@ -161,16 +163,22 @@ std::optional<Case> CaseFuzzer::DecodeValid(std::string_view input) {
                                                                           : std::nullopt;
 }
 
-// Draws new flags. A list of passes mostly keeps its ends, which made the case worth keeping.
-Target CaseFuzzer::VaryTarget(Target target, Random& random) {
-  if (is_target_fixed_ || IsBackEnd(target.stages[0])) return target;
-  Stage& stage = target.stages[0];
+Target CaseFuzzer::DrawTarget(Random& random) {
+  const Stage& stage = default_target_.stages[0];
+  if (is_target_fixed_ || IsBackEnd(stage)) return default_target_;
   Target drawn;
   do {
     drawn = ChooseFlags({{MakeStage(ToolOf(stage))}}, random, workers_, /*may_be_unrunnable=*/true);
     DropOtherPasses(drawn.stages[0]);
   } while (plan_.keeps_to_passes && drawn.stages[0].flags().empty());
-  if (!ToolOf(stage).HasPasses() || random.OneIn(3)) return drawn;
+  return drawn;
+}
+
+// A list of passes mostly keeps its ends, which made the case worth keeping.
+Target CaseFuzzer::VaryTarget(Target target, Random& random) {
+  Target drawn = DrawTarget(random);
+  Stage& stage = target.stages[0];
+  if (is_target_fixed_ || !ToolOf(stage).HasPasses() || random.OneIn(3)) return drawn;
   std::vector<std::string> flags(stage.flags().begin(), stage.flags().end());
   const uint32_t from = random.Below(flags.size() + 1);
   const uint32_t to = random.OneIn(2) ? from : random.Between(from, flags.size());
@@ -202,7 +210,7 @@ std::string CaseFuzzer::Finish(MadeCase mutant, const Target& target, size_t lim
 }
 
 std::string CaseFuzzer::Generate(size_t limit, Random& random) {
-  const Target target = VaryTarget(default_target_, random);
+  const Target target = DrawTarget(random);
   Profile profile = plan_.profile;
   for (const uint32_t instructions : {DrawInstructions(random), 50U, 20U, 20U}) {
     profile.instructions = instructions;

@@ -81,6 +81,7 @@ class CaseFuzzer {
   std::optional<Case> DecodeValid(std::string_view input);
   std::string Generate(size_t limit, Random& random);
   std::string Finish(MadeCase mutant, const Target& target, size_t limit, Random& random);
+  Target DrawTarget(Random& random);
   Target VaryTarget(Target target, Random& random);
 
   FuzzerPlan plan_;

@@ -75,11 +75,13 @@ extern "C" const char* __asan_default_options() { return "malloc_context_size=2"
 
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   // A case reaches tens of thousands of counters, and weighing each by its rarity would take nearly
-  // half the time. The user's flags come later, and overrule this.
+  // half the time. How often an edge is taken mostly tells a module's size, and would keep every
+  // second input. The user's flags come later, and overrule these.
   static std::string no_weighing = "-entropic=0";
+  static std::string no_counting = "-use_counters=0";
   static std::vector<char*> all(*arguments, *arguments + *count + 1);
-  all.insert(all.begin() + 1, no_weighing.data());
-  ++*count;
+  all.insert(all.begin() + 1, {no_weighing.data(), no_counting.data()});
+  *count += 2;
   *arguments = all.data();
   Findings();
   if (const Result<> fits = Fuzzer().CheckTarget(); !fits) Refuse(fits.error());

@@ -65,6 +65,10 @@ SPIRV_SIEVE_KNOWN=found expect 0 '^Muted: found/' "$fuzzers/spirv_opt_fuzzer" cr
 SPIRV_SIEVE_KEEP=kept expect 0 '^Kept: kept/spirv-opt-simp' "$fuzzers/spirv_opt_fuzzer" crash-1
 SPIRV_SIEVE_KNOWN=kept expect 0 '^Muted: kept/' "$fuzzers/spirv_opt_folding_fuzzer" crash-1
 expect 1 '^wrong-result' "$sieve" run kept
+# Keeping also mutes a fault of the stage that reads a translator's text.
+in_reader=$fuzzers/known-faults/spirv-cross-glslang-invalid-output-a010.sieve
+SPIRV_SIEVE_KEEP=reader expect 0 '^Kept: reader/spirv-cross-glslang-' "$fuzzers/spirv_cross_fuzzer" "$in_reader"
+SPIRV_SIEVE_KNOWN=reader expect 0 '^Muted: reader/' "$fuzzers/spirv_cross_fuzzer" "$in_reader"
 expect 0 'CRASH_MIN: failed to minimize beyond' "$fuzzers/spirv_opt_fuzzer" -minimize_crash=1 -seed=1 \
   -runs=60 -exact_artifact_path=minimized crash-1
 (($(stat -c %s minimized) < $(stat -c %s crash-1)))

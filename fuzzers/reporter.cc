@@ -66,8 +66,11 @@ void Reporter::SayMuted(const std::string& name) {
 
 void Reporter::Keep(KnownFaults::Identified found) {
   const std::string bytes = found.reduced.SerializeAsString();
-  const fs::path path = *folder_ / Format("{}-{:04x}.sieve", FileStem(found.finding.signature),
-                                          HashText(bytes) & 0xffff);
+  // The start of the name tells build.sh which target the case is for.
+  const std::string tool = FileStem(found.finding.target.substr(0, found.finding.target.find(' ')));
+  std::string stem = FileStem(found.finding.signature);
+  if (!stem.starts_with(tool)) stem = Format("{}-{}", tool, stem);
+  const fs::path path = *folder_ / Format("{}-{:04x}.sieve", stem, HashText(bytes) & 0xffff);
   if (const Result<> written = WriteFile(path, bytes); !written) {
     std::fprintf(stderr, "%s\n", written.error().c_str());
     EndRun(found.finding);
