@@ -5,6 +5,7 @@
 #include "cases/opcode_classes.h"
 #include "cases/operations.h"
 #include "cases/strings.h"
+#include "oracles/condition_names.h"
 
 namespace sieve {
 
@@ -24,11 +25,12 @@ std::string_view FamilyName(std::string_view operation) {
       {kSubgroupBallot, "subgroup ballot"},
   };
   if (operation.starts_with("constant ")) return "a constant operation";
-  if (operation == kDeadLoop) return kDeadCode;
-  if (operation == kCompositeStore) return kStore;
-  if (operation == kNoWrap || grammar::OperandKind("Decoration").Find(operation) != nullptr)
+  if (operation == site::kDeadLoop) return site::kDeadCode;
+  if (operation == site::kCompositeStore) return site::kStore;
+  if (operation == site::kNoWrap || grammar::OperandKind("Decoration").Find(operation) != nullptr)
     return "a decoration";
-  if (IsOneOf(operation, {"OpUDiv", "OpSDiv", "OpUMod", "OpSMod", "OpSRem"})) return kDivision;
+  if (IsOneOf(operation, {"OpUDiv", "OpSDiv", "OpUMod", "OpSMod", "OpSRem"}))
+    return site::kDivision;
   if (IsOneOf(operation, {"OpSDot", "OpUDot", "OpSUDot"})) return "an integer dot product";
   if (operation.ends_with("DotAccSat")) return "a saturating dot product";
   if (IsOneOf(operation, {"OpVectorExtractDynamic", "OpVectorInsertDynamic"}))

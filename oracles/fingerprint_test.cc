@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "oracles/families.h"
+#include "oracles/condition_names.h"
 
 namespace sieve {
 namespace {
@@ -124,10 +124,10 @@ bool AreOneInDriver(Trigger first, Trigger second) {
 }
 
 TEST(Fingerprint, SeesThroughWhatADriverSimplifies) {
-  const Condition wide = {Condition::Kind::kShape, std::string(kWideType)};
+  const Condition wide = {Condition::Kind::kShape, std::string(site::kWideType)};
   const Condition division = Operation("integer division", kWide);
   const Condition dot = Operation("a saturating dot product", kWide | kSomeConstant);
-  const Condition wrapping = {Condition::Kind::kOddity, std::string(kWrappingCounter)};
+  const Condition wrapping = {Condition::Kind::kOddity, std::string(site::kWrappingCounter)};
   const Condition relaxed = {Condition::Kind::kOddity, "RelaxedPrecision"};
   const Condition call = {Condition::Kind::kShape, "a call"};
   const std::vector<std::pair<Trigger, Trigger>> pairs = {
@@ -157,7 +157,7 @@ TEST(Fingerprint, SeesThroughWhatADriverSimplifies) {
 }
 
 TEST(Fingerprint, JoinsTheLoopsThatCarryTheMaximum) {
-  const Condition carried = {Condition::Kind::kShape, std::string(kLoopAtMaximum)};
+  const Condition carried = {Condition::Kind::kShape, std::string(site::kLoopAtMaximum)};
   EXPECT_TRUE(Subsumes(Wrong({kLoop, carried}), Wrong({Operation("OpSNegate"), kLoop, carried})));
   EXPECT_FALSE(Subsumes(Wrong({kLoop, carried}), Wrong({Operation("OpSNegate"), kLoop})));
   EXPECT_EQ(TriggerTitle({kLoop, carried}), "a loop variable at the maximum");

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "cases/strings.h"
+#include "oracles/condition_names.h"
 #include "oracles/families.h"
 
 namespace sieve {
@@ -43,8 +44,9 @@ Blame BlameOf(const Condition& operation) {
   if (IsOneOf(family, {"OpIAdd", "OpISub", "OpIMul", "OpNot", "OpBitwiseOr", "OpBitwiseXor",
                        "a shift", "integer min or max", "integer comparison"}))
     return Blame::kPlain;
-  return IsOneOf(family, {kDivision, "OpFRem", "OpConvertFToU", "OpConvertFToS"}) ? Blame::kRoutine
-                                                                                  : Blame::kOwn;
+  return IsOneOf(family, {site::kDivision, "OpFRem", "OpConvertFToU", "OpConvertFToS"})
+             ? Blame::kRoutine
+             : Blame::kOwn;
 }
 
 // The first operation to work on the minimum, or else the first of all. In a driver, the 64-bit one
@@ -115,7 +117,7 @@ bool CoversInScalars(Trigger general, const Trigger& narrow) {
 }
 
 bool WidensTexel(const Trigger& trigger) {
-  return Has(trigger, kWideType) && trigger[0].name.starts_with("OpImage") &&
+  return Has(trigger, site::kWideType) && trigger[0].name.starts_with("OpImage") &&
          trigger[0].name != "OpImageWrite";
 }
 
@@ -123,7 +125,7 @@ bool WidensTexel(const Trigger& trigger) {
 bool IsBareLoop(const Trigger& trigger) {
   return Has(trigger, "a loop") && std::ranges::all_of(trigger, [](const Condition& one) {
            return one.kind == Condition::Kind::kHint ||
-                  IsOneOf(one.name, {"a loop", kWrappingCounter, kOwnContinue});
+                  IsOneOf(one.name, {"a loop", site::kWrappingCounter, site::kOwnContinue});
          });
 }
 
@@ -134,7 +136,7 @@ bool DifferInOneOperation(Trigger first, Trigger second) {
          IsTelling(first) && first.size() > 1 && first == second;
 }
 
-bool HasLoopAtMaximum(const Trigger& trigger) { return Has(trigger, kLoopAtMaximum); }
+bool HasLoopAtMaximum(const Trigger& trigger) { return Has(trigger, site::kLoopAtMaximum); }
 
 }  // namespace
 

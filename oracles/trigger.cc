@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "cases/text.h"
+#include "oracles/condition_names.h"
 #include "oracles/families.h"
 
 namespace sieve {
@@ -72,7 +73,7 @@ bool Covers(const Trigger& general, const Trigger& narrow) {
 std::string TriggerTitle(const Trigger& trigger) {
   Trigger named = trigger;
   if (std::ranges::any_of(named, [](const Condition& one) {
-        return one.name.ends_with(" loops") || one.name == kLoopAtMaximum;
+        return one.name.ends_with(" loops") || one.name == site::kLoopAtMaximum;
       }))
     std::erase_if(named, [](const Condition& one) { return one.name == "a loop"; });
   named.resize(std::min(named.size(), kMostInTitle));

@@ -8,6 +8,7 @@
 #include "cases/operations.h"
 #include "cases/scalars.h"
 #include "mutators/types.h"
+#include "oracles/condition_names.h"
 #include "oracles/families.h"
 #include "triage/removal.h"
 
@@ -104,7 +105,7 @@ class Prober {
     const auto is_wide = [](const auto& one) { return (one.qualities & kWide) != 0; };
     if (CountOperations() == 1 && std::ranges::none_of(trigger_, is_wide) &&
         std::ranges::any_of(experiment_.sites(), is_wide))
-      trigger_.push_back({kShape, std::string(kWideType)});
+      trigger_.push_back({kShape, std::string(site::kWideType)});
   }
 
   // Nothing if the edit gives no case that can tell.
@@ -182,7 +183,8 @@ class Prober {
       // A compiler that singles such operands out does so for the whole family. But each division
       // by a constant has its own formula.
       const std::string family(FamilyName(condition.name));
-      if ((condition.qualities & kValues) != 0 && family != kDivision) condition.name = family;
+      if ((condition.qualities & kValues) != 0 && family != site::kDivision)
+        condition.name = family;
       return;
     }
     const bool is_telling =

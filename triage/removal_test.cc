@@ -117,7 +117,7 @@ OpFunctionEnd)",
                                .test_case();
     const Expected observed = RunReference(test_case, {.observe = true});
     return Holds(SitesOf(test_case, &observed),
-                 {{Condition::Kind::kShape, std::string(kLoopAtMaximum)}});
+                 {{Condition::Kind::kShape, std::string(site::kLoopAtMaximum)}});
   };
   EXPECT_TRUE(is_at_maximum("2147483647"));
   EXPECT_TRUE(is_at_maximum("-2147483648"));

@@ -160,7 +160,7 @@ class Finder {
       if (std::ranges::contains(kOptional, decoration))
         Add(kOddity, kDecorations.Find(decoration)->name);
       if (decoration == spv::DecorationNoSignedWrap || decoration == spv::DecorationNoUnsignedWrap)
-        Add(kOddity, kNoWrap);
+        Add(kOddity, site::kNoWrap);
       if (decoration == spv::DecorationRowMajor) Add(kShape, "a row-major matrix");
       if (decoration == spv::DecorationBufferBlock) Add(kShape, "a BufferBlock", Rank::kCommon);
     }
@@ -210,7 +210,7 @@ class Finder {
     if (opcode == spv::OpTypeMatrix) Add(kShape, "a matrix", Rank::kCommon);
     if (const Shape shape = index_.ShapeOf(global.result()); shape.count == 1 && shape.width > 1) {
       if (shape.width != 32)
-        Add(kShape, shape.width == 64 ? kWideType : "a narrow type", Rank::kCommon);
+        Add(kShape, shape.width == 64 ? site::kWideType : "a narrow type", Rank::kCommon);
     }
   }
 
@@ -292,7 +292,7 @@ class Finder {
         // Drivers keep these in registers of another kind.
         if (index_.ShapeOf(instruction.type()).kind == Shape::Kind::kBool)
           Add(kOperation, "a boolean OpPhi");
-        if (IsLoopVariableAtMaximum(instruction)) Add(kShape, kLoopAtMaximum);
+        if (IsLoopVariableAtMaximum(instruction)) Add(kShape, site::kLoopAtMaximum);
         break;
       case spv::OpFunctionCall:
         Add(kShape, "a call");
@@ -314,9 +314,10 @@ class Finder {
         break;
       case spv::OpStore:
         Add(kShape,
-            index_.MemberCount(index_.TypeOf(Word(instruction, 1))) != 0 ? kCompositeStore : kStore,
+            index_.MemberCount(index_.TypeOf(Word(instruction, 1))) != 0 ? site::kCompositeStore
+                                                                         : site::kStore,
             Rank::kCommon)
-            .family = kStore;
+            .family = site::kStore;
         break;
       case spv::OpBranchConditional:
         if (IsLiteral(index_.OpcodeOf(Word(instruction, 0)))) Add(kHint, site::kConstantBranch);

@@ -8,33 +8,11 @@
 #include <string_view>
 #include <vector>
 
-#include "oracles/families.h"
+#include "oracles/condition_names.h"
 #include "oracles/trigger.h"
 #include "reference/reference.h"
 
 namespace sieve {
-
-// The names of the oddities and hints, and of an operation that has no opcode of its own.
-namespace site {
-inline constexpr std::string_view kDynamicIndexing = "dynamic indexing";
-inline constexpr std::string_view kNullComponent = "a vector constant with a null component";
-inline constexpr std::string_view kNullComposite = "a null composite";
-inline constexpr std::string_view kUndefined = "an OpUndef";
-using sieve::kOwnContinue;
-inline constexpr std::string_view kSharedHeader = "a loop header that ends another construct";
-inline constexpr std::string_view kDeadContinue = "an unreachable continue target";
-using sieve::kDeadCode;
-using sieve::kDeadLoop;
-inline constexpr std::string_view kPhiAfterLoop = "an OpPhi after a loop";
-using sieve::kWrappingCounter;
-inline constexpr std::string_view kOneTarget = "a conditional branch with one target";
-inline constexpr std::string_view kPointerCopy = "a copy of a pointer";
-inline constexpr std::string_view kVariablePointers = "variable pointers";
-inline constexpr std::string_view kDontInline = "DontInline";
-inline constexpr std::string_view kBlockOrder = "blocks out of order";
-inline constexpr std::string_view kConstantBranch = "a branch on a constant";
-inline constexpr std::string_view kControlHint = "a control hint";
-}  // namespace site
 
 struct Site {
   // How likely it is only to carry a value, or to be in any case at all.
