@@ -26,6 +26,7 @@ inline constexpr std::string_view kOwnContinue = "a loop header that is its own 
 inline constexpr std::string_view kPhiAfterLoop = "an OpPhi after a loop";
 inline constexpr std::string_view kPointerCopy = "a copy of a pointer";
 inline constexpr std::string_view kSharedHeader = "a loop header that ends another construct";
+inline constexpr std::string_view kSizeWithoutId = "a workgroup size without a SpecId";
 inline constexpr std::string_view kStore = "a store";
 inline constexpr std::string_view kUndefined = "an OpUndef";
 inline constexpr std::string_view kVariablePointers = "variable pointers";

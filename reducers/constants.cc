@@ -36,8 +36,9 @@ void UseInstead(const Survey& survey, Id constant, Id replacement, Draft& draft)
 Edits ConstantsTo(const Survey& survey, uint32_t value) {
   Edits edits;
   for (const Site& site : survey.sites()) {
-    const bool is_composite = site->opcode() == spv::OpConstantComposite;
-    if (!IsNumber(survey, site) && !is_composite) continue;
+    const bool is_built =
+        site->opcode() == spv::OpConstantComposite || site->opcode() == spv::OpSpecConstantOp;
+    if (!IsNumber(survey, site) && !is_built) continue;
     const Shape shape = survey.ShapeOf(site->type());
     if (value != 0 && shape.count == 0) continue;
     const uint64_t bits = shape.kind == Shape::Kind::kFloat ? FloatBits(value, shape.width) : value;

@@ -218,6 +218,28 @@ TEST(Reduce, GivesOneFormToCasesThatHideOneFault) {
   }
 }
 
+TEST(Reduce, ReplacesASpecializedVectorThatOnlyCarriesAValue) {
+  const Case start = *Compile(Script(R"(layout(constant_id = 0) const int k = 3;
+    const ivec2 pair = -ivec2(k, 5);
+    void main() { result[0] = pair; })"));
+  const auto is_computed = [](const Case& one) {
+    return std::ranges::contains(one.modules(0).globals(), spv::OpSpecConstantOp,
+                                 &Instruction::opcode);
+  };
+  // A fault that loses every store of a vector.
+  const auto goes_wrong = [](const Case& candidate, int /*job*/) {
+    const Index index(candidate.modules(0));
+    Case miscompiled = candidate;
+    ForEachInstruction(*miscompiled.mutable_modules(0), [&](Instruction& code) {
+      if (code.opcode() == spv::OpStore && index.ShapeOf(index.TypeOf(Word(code, 1))).count > 1)
+        code = MakeInstruction(spv::OpNop, 0, 0);
+    });
+    return ResultsDiffer(candidate, miscompiled);
+  };
+  ASSERT_TRUE(is_computed(start) && goes_wrong(start, 0));
+  EXPECT_FALSE(is_computed(Reduce(start, goes_wrong, IsValid, {})));
+}
+
 TEST(Reduce, GivesTheSameCaseWhateverTheJobs) {
   const Case start = *Compile(Script(kHiddenInCalls));
   std::array<std::atomic<bool>, 3> is_busy = {};

@@ -197,6 +197,8 @@ class Removal {
       return RemoveOperation(builder, instruction, site);
     } else if (site.name == site::kOwnContinue || site.name == site::kSharedHeader) {
       SplitHeader(builder, site.name == site::kOwnContinue);
+    } else if (site.name == site::kSizeWithoutId) {
+      instruction.set_opcode(spv::OpConstant);
     } else if (site.name == site::kBlockOrder) {
       SortBlocks(*builder.place().function);
     } else if (site.name == site::kDontInline) {

@@ -69,6 +69,34 @@ OpFunctionEnd)",
   EXPECT_EQ(WhyInvalid(test_case.modules(0), TestWorkers()), std::nullopt);
 }
 
+TEST(Removal, FixesAWorkgroupSizeThatNothingCanSpecialize) {
+  Case test_case = Prepared(ParseCase(R"(OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpDecorate %size BuiltIn WorkgroupSize
+OpDecorate %with_id SpecId 0
+%void = OpTypeVoid
+%uint = OpTypeInt 32 0
+%uvec3 = OpTypeVector %uint 3
+%with_id = OpSpecConstant %uint 2
+%without_id = OpSpecConstant %uint 3
+%no_size = OpSpecConstant %uint 4
+%size = OpSpecConstantComposite %uvec3 %with_id %without_id %with_id
+%signature = OpTypeFunction %void
+%main = OpFunction %void None %signature
+%entry = OpLabel
+OpReturn
+OpFunctionEnd)",
+                                      "test.spvasm"))
+                       .test_case();
+  const Trigger size = {{Condition::Kind::kOddity, std::string(site::kSizeWithoutId)}};
+  ASSERT_TRUE(RemoveConditions(test_case, SitesOf(test_case), size));
+  EXPECT_FALSE(Holds(SitesOf(test_case), size));
+  EXPECT_EQ(WhyInvalid(test_case.modules(0), TestWorkers()), std::nullopt);
+  const auto& globals = test_case.modules(0).globals();
+  EXPECT_EQ(std::ranges::count(globals, spv::OpSpecConstant, &Instruction::opcode), 2);
+}
+
 TEST(Sites, TakeEachWayToNegateForANegation) {
   const auto negates = [](const std::string& body) {
     return Holds(SitesOf(Prepared({body}).test_case()), {{.name = "OpSNegate"}});
