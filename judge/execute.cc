@@ -264,6 +264,13 @@ class Execution {
       const Problem& gravest = latest_->problems[0];
       event.broken_rule = gravest.rule;
       if (gravest.instruction != nullptr) event.wrong_id = gravest.instruction->result();
+      // A reader may make a branch of what only chooses between two values in the text.
+      if (event.step.purpose == Step::Purpose::kReader && gravest.is_at_branch &&
+          event.compared->verdict == Verdict::kIntroducesUndefined && ComputesUndefinedValue()) {
+        event.compared->verdict = Verdict::kInconclusive;
+        event.compared->compared = 0;
+        return true;
+      }
     }
     event.is_right_without_folding = event.step.purpose == Step::Purpose::kReader &&
                                      tries_without_folding_ &&
@@ -271,6 +278,16 @@ class Execution {
     if (!IsFinding(event.compared->verdict)) return true;
     TryExpectations(event);
     return false;
+  }
+
+  bool ComputesUndefinedValue() const {
+    ReferenceOptions observing = plan_.reference;
+    observing.observe = true;
+    const Expected run = RunReference(subject_.test_case(), observing);
+    return std::ranges::any_of(run.observations, [](const auto& by_id) {
+      return std::ranges::contains(by_id | std::views::values, Certainty::kUndefined,
+                                   &Observation::certainty);
+    });
   }
 
   // A translator is judged through a front end, which computes nothing but constant expressions. So

@@ -89,6 +89,12 @@ TEST(Judge, DoesNotBlameATranslatorForWhatItsReaderGetsWrong) {
   }
 }
 
+TEST(Judge, LetsATranslatorChooseByAValueThatTheCaseLeftUndefined) {
+  EXPECT_THAT(
+      Judged(Prepared(ReadCase("judge/testdata/undefined-minimum.amber")), "spirv-cross -V"),
+      Is("inconclusive", "decides a branch"));
+}
+
 TEST(Judge, AppliesItsRulesInOrder) {
   const std::string holds = "probe ssbo int 0:0 0 == 5";
   const std::string fails = "probe ssbo int 0:0 0 == 6";

@@ -134,6 +134,7 @@ void Ledger::DecideSlowly(NoteId note, std::string_view what) {
   if (Problem* problem =
           Add(is_open ? kOpenPath : kUndefinedBehaviour, cause.instruction, cause.module)) {
     problem->rule = cause.rule;
+    problem->is_at_branch = what == kBranch;
     problem->detail = Format("{}{}; the {} value decides {}{}", cause.rule, cause.where,
                              is_open ? "open" : "undefined", what, SiteText());
   }

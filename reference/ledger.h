@@ -53,6 +53,7 @@ void SortByGravity(std::vector<Problem>& problems);
 class Ledger {
  public:
   static constexpr NoteId kPadding = 1;
+  static constexpr std::string_view kBranch = "a branch";
 
   Ledger();
 
@@ -96,7 +97,7 @@ class Ledger {
     return first <= 0 && second <= 0 ? 0 : TaintSlowly(first, second);
   }
 
-  // Reports that a value decides something that must be certain, such as "a branch", if it is not.
+  // Reports that a value decides something that must be certain, such as kBranch, if it is not.
   void Decide(NoteId note, std::string_view what) {
     if (!HasExactBits(note)) DecideSlowly(note, what);
   }

@@ -139,7 +139,7 @@ uint32_t TargetOf(const Step& step, uint64_t chooser) {
 void Machine::Branch(const Evaluation& evaluation) {
   const Scalar& chooser = evaluation.In(0);
   const bool has_merged = !chooser.IsExact() && RunsBothArms(evaluation);
-  if (!has_merged) ledger_.Decide(chooser.note, "a branch");
+  if (!has_merged) ledger_.Decide(chooser.note, Ledger::kBranch);
   current_->next = has_merged ? evaluation.step.words[2] : TargetOf(evaluation.step, chooser.bits);
   if (!program_.has_meetings) return;
   // Lanes with different selectors need not stay together, even in one case of a switch.

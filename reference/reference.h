@@ -109,6 +109,8 @@ struct Problem {
   // Of a race: the other access, and the parts of the detail.
   const Instruction* other = nullptr;
   std::optional<Race> race;
+  // The value did no harm until it decided a branch.
+  bool is_at_branch = false;
 };
 
 // What one id held when a module ran.

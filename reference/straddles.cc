@@ -120,7 +120,7 @@ void Machine::RunArm(uint32_t next, uint32_t merge, Journal& journal) {
     if (step.action == Action::kJump) {
       next = step.words[0];
     } else if (step.action == Action::kBranch) {
-      ledger_.Decide(evaluation.In(0).note, "a branch");
+      ledger_.Decide(evaluation.In(0).note, Ledger::kBranch);
       next = step.words[evaluation.In(0).bits == 0 ? 1 : 0];
     } else if (step.action == Action::kStore) {
       const Pointer pointer = Pointer::From(evaluation.In(0));

@@ -182,6 +182,15 @@ void HideCondition(Builder& builder) {
       is_true ? opaque : builder.Emit(spv::OpLogicalNot, builder.BoolType(), {opaque}));
 }
 
+void FixAtDefault(Module& module, Instruction& constant) {
+  constant.set_opcode(spv::OpConstant);
+  for (Instruction& one : *module.mutable_preamble()) {
+    if (one.opcode() == spv::OpDecorate && Word(one, 0) == constant.result() &&
+        Word(one, 1) == spv::DecorationSpecId)
+      one.set_opcode(spv::OpNop);
+  }
+}
+
 // What goes is first made an OpNop, so that the other sites stay where they are.
 class Removal {
  public:
@@ -197,8 +206,8 @@ class Removal {
       return RemoveOperation(builder, instruction, site);
     } else if (site.name == site::kOwnContinue || site.name == site::kSharedHeader) {
       SplitHeader(builder, site.name == site::kOwnContinue);
-    } else if (site.name == site::kSizeWithoutId) {
-      instruction.set_opcode(spv::OpConstant);
+    } else if (site.name == site::kSpecializedSize) {
+      FixAtDefault(builder.mutable_module(), instruction);
     } else if (site.name == site::kBlockOrder) {
       SortBlocks(*builder.place().function);
     } else if (site.name == site::kDontInline) {

@@ -69,7 +69,7 @@ OpFunctionEnd)",
   EXPECT_EQ(WhyInvalid(test_case.modules(0), TestWorkers()), std::nullopt);
 }
 
-TEST(Removal, FixesAWorkgroupSizeThatNothingCanSpecialize) {
+TEST(Removal, FixesOnlyTheSpecializationConstantsOfTheWorkgroupSize) {
   Case test_case = Prepared(ParseCase(R"(OpCapability Shader
 OpMemoryModel Logical GLSL450
 OpEntryPoint GLCompute %main "main"
@@ -89,12 +89,12 @@ OpReturn
 OpFunctionEnd)",
                                       "test.spvasm"))
                        .test_case();
-  const Trigger size = {{Condition::Kind::kOddity, std::string(site::kSizeWithoutId)}};
+  const Trigger size = {{Condition::Kind::kOddity, std::string(site::kSpecializedSize)}};
   ASSERT_TRUE(RemoveConditions(test_case, SitesOf(test_case), size));
   EXPECT_FALSE(Holds(SitesOf(test_case), size));
   EXPECT_EQ(WhyInvalid(test_case.modules(0), TestWorkers()), std::nullopt);
   const auto& globals = test_case.modules(0).globals();
-  EXPECT_EQ(std::ranges::count(globals, spv::OpSpecConstant, &Instruction::opcode), 2);
+  EXPECT_EQ(std::ranges::count(globals, spv::OpSpecConstant, &Instruction::opcode), 1);
 }
 
 TEST(Sites, TakeEachWayToNegateForANegation) {

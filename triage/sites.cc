@@ -206,8 +206,8 @@ class Finder {
     } else if (opcode >= spv::OpSpecConstantTrue && opcode < spv::OpSpecConstantOp) {
       Add(kShape, "a specialization constant", Rank::kCommon);
     }
-    if (opcode == spv::OpSpecConstant && IsSizeWithoutId(global.result()))
-      Add(kOddity, site::kSizeWithoutId);
+    if (opcode == spv::OpSpecConstant && IsInWorkgroupSize(global.result()))
+      Add(kOddity, site::kSpecializedSize);
     if (opcode == spv::OpVariable) LookAtVariable(global);
     if (opcode == spv::OpTypeMatrix) Add(kShape, "a matrix", Rank::kCommon);
     if (const Shape shape = index_.ShapeOf(global.result()); shape.count == 1 && shape.width > 1) {
@@ -216,14 +216,12 @@ class Finder {
     }
   }
 
-  bool IsSizeWithoutId(Id constant) const {
-    return !index_.Decoration(constant, spv::DecorationSpecId) &&
-           std::ranges::any_of(index_.module().globals(), [&](const Instruction& size) {
-             return size.opcode() == spv::OpSpecConstantComposite &&
-                    std::ranges::contains(size.operands(), constant, &Operand::id) &&
-                    index_.Decoration(size.result(), spv::DecorationBuiltIn) ==
-                        spv::BuiltInWorkgroupSize;
-           });
+  bool IsInWorkgroupSize(Id constant) const {
+    return std::ranges::any_of(index_.module().globals(), [&](const Instruction& size) {
+      return size.opcode() == spv::OpSpecConstantComposite &&
+             std::ranges::contains(size.operands(), constant, &Operand::id) &&
+             index_.Decoration(size.result(), spv::DecorationBuiltIn) == spv::BuiltInWorkgroupSize;
+    });
   }
 
   void LookAtVariable(const Instruction& variable) {
