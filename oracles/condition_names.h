@@ -25,6 +25,7 @@ inline constexpr std::string_view kOneTarget = "a conditional branch with one ta
 inline constexpr std::string_view kOwnContinue = "a loop header that is its own continue target";
 inline constexpr std::string_view kPhiAfterLoop = "an OpPhi after a loop";
 inline constexpr std::string_view kPointerCopy = "a copy of a pointer";
+inline constexpr std::string_view kReshaping = "a reshaping OpBitcast";
 inline constexpr std::string_view kSharedHeader = "a loop header that ends another construct";
 inline constexpr std::string_view kSpecializedSize = "a specialized workgroup size";
 inline constexpr std::string_view kStore = "a store";

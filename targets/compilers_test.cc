@@ -183,6 +183,16 @@ TEST(Support, KnowsWhatGlslCannotSay) {
               Optional(HasSubstr("signedness")));
 }
 
+TEST(Support, ExpectsNoDenormalDoubleToSurviveAsGlsl) {
+  const auto why_not = [](std::string_view number) {
+    const TestCase test(
+        Compiled(Format("#version 450\nshared double x; void main() {{ x = {}lf; }}", number)));
+    return WhyUnsupported(StageOf("spirv-cross"), test.test_case);
+  };
+  EXPECT_THAT(why_not("1e-300lf / 1e20"), Optional(HasSubstr("denormal")));
+  EXPECT_EQ(why_not("1e-300"), std::nullopt);
+}
+
 TEST(Support, NamesWhatAStageDoesNotKeep) {
   TestCase precise(Compiled(R"(#version 450
       layout(constant_id = 0) const float k = 1;

@@ -106,6 +106,15 @@ TEST(Sites, TakeEachWayToNegateForANegation) {
   EXPECT_FALSE(negates("v[0] = 1 - v[1] * 2;"));
 }
 
+TEST(Sites, TellABitcastThatChangesTheCountOfComponents) {
+  const auto reshapes = [](const std::string& body) {
+    const Shader shader = {body, "#extension GL_EXT_shader_explicit_arithmetic_types : require"};
+    return Holds(SitesOf(Prepared(shader).test_case()), {{.name = std::string(site::kReshaping)}});
+  };
+  EXPECT_TRUE(reshapes("v[0] = unpack16(v[1]).y;"));
+  EXPECT_FALSE(reshapes("v[0] = floatBitsToInt(f[1]);"));
+}
+
 TEST(Sites, TellADenormalInAnyProduct) {
   const auto has_denormal = [](const std::string& body) {
     return Holds(SitesOf(Prepared({body}).test_case()),

@@ -265,6 +265,12 @@ class Finder {
            });
   }
 
+  // Unlike other bitcasts, it takes code of its own, which packs or unpacks.
+  bool Reshapes(const Instruction& cast) const {
+    return cast.opcode() == spv::OpBitcast &&
+           index_.ShapeOf(cast.type()).count != index_.ShapeOf(index_.TypeOf(Word(cast, 0))).count;
+  }
+
   void LookAtCode(const Instruction& instruction) {
     const uint32_t code = OperationCode(index_, instruction);
     for (const Operand& operand : instruction.operands()) {
@@ -285,6 +291,10 @@ class Finder {
                        MarksOf(instruction.result()).decides ? Rank::kCommon : *rank);
       site.family =
           NegatedBy(index_, instruction) != 0 ? NamesOf(spv::OpSNegate)->own : names->family;
+      if (Reshapes(instruction)) {
+        site.name = site.family = site::kReshaping;
+        site.rank = Rank::kMoving;
+      }
       Describe(instruction, code >= Operation::kGlsl ? 2 : 0, site);
       if (instruction.result() != 0)
         MarksOf(instruction.result()).is_foldable = (site.qualities & kAllConstant) != 0;

@@ -1,6 +1,8 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "cases/case.h"
 #include "cases/grammar.h"
@@ -75,6 +77,16 @@ bool IsOfOtherSignedness(const Index& index, const Instruction& instruction) {
              (opcode == spv::OpAtomicSMin || opcode == spv::OpAtomicSMax);
 }
 
+// glslang keeps one under libstdc++, and not under libc++.
+bool IsDenormalDouble(const Index& index, const Instruction& constant) {
+  if (constant.opcode() != spv::OpConstant && constant.opcode() != spv::OpSpecConstant)
+    return false;
+  const Shape shape = index.ShapeOf(constant.type());
+  const uint64_t bits = (uint64_t{Word(constant, 1)} << 32) | Word(constant, 0);
+  return shape.kind == Shape::Kind::kFloat && shape.width == 64 &&
+         std::fpclassify(std::bit_cast<double>(bits)) == FP_SUBNORMAL;
+}
+
 Reason WhyNotGlslInstructions(const Module& module) {
   const Index index(module);
   Reason reason;
@@ -92,6 +104,7 @@ Reason WhyNotGlslInstructions(const Module& module) {
         index.ShapeOf(index.TypeOf(Word(instruction, 3))).width == 64) {
       reason = "GLSL's ldexp takes no 64-bit exponent";
     }
+    if (IsDenormalDouble(index, instruction)) reason = "GLSL may read a denormal double as zero";
     if (opcode != spv::OpVariable) return;
     const uint32_t storage = Word(instruction, 0);
     if ((storage == spv::StorageClassInput || storage == spv::StorageClassOutput) &&
