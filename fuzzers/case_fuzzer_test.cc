@@ -164,6 +164,15 @@ TEST(CaseFuzzer, ShrinksAnInputThatIsTooLong) {
   EXPECT_EQ(Parsed(best).target(), "spirv-opt --ccp");
 }
 
+TEST(CaseFuzzer, AFreshCaseDoesNotInheritTheDefaultPasses) {
+  CaseFuzzer fuzzer = Planted();
+  for (int seed = 0; seed < 20; ++seed) {
+    const Stage stage =
+        ParseTarget(Parsed(fuzzer.Mutate("", kLimit, seed)).target()).value().stages[0];
+    EXPECT_TRUE(stage.flags_size() == 1 || !HasFlag(stage, "-O")) << StageText(stage);
+  }
+}
+
 TEST(CaseFuzzer, AFamilyRunsOnlyItsOwnPasses) {
   CaseFuzzer all = Planted();
   const std::string failing = Failing(all);

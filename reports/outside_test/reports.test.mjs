@@ -106,7 +106,7 @@ test('a thousand findings sort, and stay quick', async (t) => {
     fs.cpSync(folder, `many/findings/${index}`, {recursive: true});
     fs.writeFileSync(`many/findings/${index}/finding.json`, JSON.stringify({
       ...stored, signature: `${stored.signature} copy${index}x`, culprit: 'tool', fingerprint: undefined,
-      verdict: 'crash', count: index + 1, instructions: 1 + (index + 500) % 1000}));
+      verdict: 'crash', is_opt_in: false, old_release: 0, count: index + 1, instructions: 1 + (index + 500) % 1000}));
   }
   report('many', '--html', 'many.html');
   const page = await open(t, 'many.html');
