@@ -182,6 +182,7 @@ void HideCondition(Builder& builder) {
       is_true ? opaque : builder.Emit(spv::OpLogicalNot, builder.BoolType(), {opaque}));
 }
 
+// Builder::RemoveDecoration would move the sites in the preamble.
 void FixAtDefault(Module& module, Instruction& constant) {
   constant.set_opcode(spv::OpConstant);
   for (Instruction& one : *module.mutable_preamble()) {

@@ -1,11 +1,11 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "cases/case.h"
 #include "cases/grammar.h"
+#include "cases/scalars.h"
 #include "cases/strings.h"
 #include "cases/text.h"
 #include "targets/entry_point.h"
@@ -79,12 +79,10 @@ bool IsOfOtherSignedness(const Index& index, const Instruction& instruction) {
 
 // glslang keeps one under libstdc++, and not under libc++.
 bool IsDenormalDouble(const Index& index, const Instruction& constant) {
-  if (constant.opcode() != spv::OpConstant && constant.opcode() != spv::OpSpecConstant)
-    return false;
   const Shape shape = index.ShapeOf(constant.type());
-  const uint64_t bits = (uint64_t{Word(constant, 1)} << 32) | Word(constant, 0);
-  return shape.kind == Shape::Kind::kFloat && shape.width == 64 &&
-         std::fpclassify(std::bit_cast<double>(bits)) == FP_SUBNORMAL;
+  if (shape.kind != Shape::Kind::kFloat || shape.width != 64) return false;
+  const uint64_t bits = index.ConstantBits(constant.result()).value_or(0);
+  return std::fpclassify(FloatValue(bits, shape.width)) == FP_SUBNORMAL;
 }
 
 Reason WhyNotGlslInstructions(const Module& module) {
